@@ -1,0 +1,68 @@
+cmake_minimum_required(VERSION 3.25)
+project(ukebako VERSION 1.0.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# Compiling each folder as one unit parses the large headers once a folder, not once a file.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+option(UKEBAKO_TESTS "Build the tests" OFF)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    -fstack-protector-strong -ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections,--as-needed,-z,relro,-z,now)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/packaging/cmake)
+include(dependencies)
+include(embed)
+
+# A folder of app/ is a library. It may include base, model and the folders after USES, and no
+# others; a test holds the include lines against this list.
+function(ukebako_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/${name}/*.cpp)
+  add_library(ukebako_${name} STATIC ${sources} app/base/embedded.h)
+  set_target_properties(ukebako_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(ukebako_${name} PUBLIC app)
+  if(NOT name MATCHES "^(base|model)$")
+    list(APPEND arg_USES model)
+  endif()
+  list(TRANSFORM arg_USES PREPEND ukebako_)
+  target_link_libraries(ukebako_${name} PUBLIC ${arg_USES} ${arg_LIBRARIES})
+endfunction()
+
+ukebako_folder(base LIBRARIES OpenSSL::Crypto Threads::Threads abseil_time libcsv ZLIB::ZLIB)
+ukebako_folder(model USES base)
+ukebako_folder(signing)
+ukebako_folder(net LIBRARIES httplib)
+ukebako_folder(store LIBRARIES SQLiteCpp)
+ukebako_folder(config USES signing net)
+ukebako_folder(script USES net LIBRARIES quickjs)
+ukebako_folder(destinations USES config signing net script)
+ukebako_folder(intake USES config signing net store)
+ukebako_folder(worker USES config signing store destinations)
+ukebako_folder(upkeep USES config net store)
+ukebako_folder(admin USES config signing net store worker)
+
+ukebako_embed(ukebako_store schema_files . schema.sql)
+ukebako_embed(ukebako_script service_files app/script/services *.js)
+ukebako_embed(ukebako_admin web_files web *)
+ukebako_embed(ukebako_admin api_files app/admin *.json)
+target_compile_definitions(ukebako_base PRIVATE UKEBAKO_VERSION="${PROJECT_VERSION}")
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS app/cli/*.cpp)
+add_executable(ukebako ${cli_sources})
+target_link_libraries(ukebako PRIVATE ukebako_intake ukebako_admin ukebako_upkeep)
+
+include(install OPTIONAL)
+
+if(UKEBAKO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,46 @@
+#include "base/csv_writer.h"
+
+#include <csv.h>
+
+#include <charconv>
+
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako {
+namespace {
+
+std::string csv_cell(std::string_view cell) {
+  std::string text = (looks_like_formula(cell) ? "'" : "") + to_utf8(cell);
+  // Semicolons and tabs separate cells in some locales, and what follows one could be a formula.
+  if (text.find_first_of("\",;\t\r\n") == std::string::npos && trim(text) == text) return text;
+  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
+  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
+  return quoted;
+}
+
+}  // namespace
+
+bool looks_like_formula(std::string_view cell) {
+  if (cell.starts_with('\t') || cell.starts_with('\r')) return true;
+  cell = trim(cell);
+  double number = 0;
+  const char* end = cell.data() + cell.size();
+  if (std::from_chars(cell.data(), end, number).ptr == end) return false;
+  // Excel in Japanese also takes the full-width signs.
+  for (const std::string_view sign : {"=", "+", "-", "@", "＝", "＋", "－", "＠"}) {
+    if (cell.starts_with(sign)) return true;
+  }
+  return false;
+}
+
+std::string csv_record(std::span<const std::string> cells) {
+  std::string record;
+  for (const std::string& cell : cells) {
+    if (&cell != cells.data()) record += ',';
+    record += csv_cell(cell);
+  }
+  return record += "\r\n";
+}
+
+}  // namespace ukebako

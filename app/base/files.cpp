@@ -1,0 +1,62 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+namespace ukebako {
+namespace {
+
+Error file_error(std::string_view verb, const std::string& path) {
+  return Error{fmt::format("Cannot {} {}: {}.", verb, path, system_message(errno))};
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::string system_message(int error_number) {
+  return std::system_category().message(error_number);
+}
+
+Result<std::string> read_file(const std::string& path, std::size_t limit) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return file_error("read", path);
+  std::string content;
+  std::array<char, 16 * kKiB> buffer{};
+  while (const ssize_t count = read(file.get(), buffer.data(), buffer.size())) {
+    if (count < 0) return file_error("read", path);
+    content.append(buffer.data(), static_cast<std::size_t>(count));
+    if (content.size() > limit) {
+      return Error{fmt::format("{} is larger than the limit of {}.", path, format_size(limit))};
+    }
+  }
+  return content;
+}
+
+Result<> create_file(const std::string& path, std::string_view content, unsigned mode) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!file) return file_error("create", path);
+  for (ssize_t count = 0; !content.empty(); content.remove_prefix(count)) {
+    count = write(file.get(), content.data(), content.size());
+    if (count < 0) break;
+  }
+  if (content.empty() && fsync(file.get()) == 0) return Done{};
+  const Error error = file_error("write", path);
+  unlink(path.c_str());
+  return error;
+}
+
+Result<> sync_path(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file || fsync(file.get()) != 0) return file_error("sync", path);
+  return Done{};
+}
+
+}  // namespace ukebako

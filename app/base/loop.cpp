@@ -1,0 +1,48 @@
+#include "base/loop.h"
+
+#include <pthread.h>
+
+#include "base/log.h"
+
+namespace ukebako {
+
+Loop::Loop(std::string name, std::function<Duration()> step)
+    : thread_([this, name = std::move(name), step = std::move(step)] { run(name, step); }) {}
+
+Loop::~Loop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_one();
+  thread_.join();
+}
+
+void Loop::wake() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(woken_, true)) return;
+  }
+  changed_.notify_one();
+}
+
+void Loop::run(const std::string& name, const std::function<Duration()>& step) {
+  constexpr std::size_t kLongestThreadName = 15;
+  pthread_setname_np(pthread_self(), name.substr(0, kLongestThreadName).c_str());
+  std::string fault;  // a fault that lasts is logged once
+  for (;;) {
+    Duration rest = 1s;
+    try {
+      rest = step();
+      fault.clear();
+    } catch (const std::exception& error) {
+      if (std::exchange(fault, error.what()) != error.what()) log::error("{}: {}", name, fault);
+    }
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, rest, [&] { return stopping_ || (woken_ && fault.empty()); });
+    if (stopping_) return;
+    woken_ = false;
+  }
+}
+
+}  // namespace ukebako

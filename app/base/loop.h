@@ -1,0 +1,34 @@
+// A thread that repeats one step. wake() is safe from any thread.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "base/clock.h"
+
+namespace ukebako {
+
+class Loop {
+ public:
+  // `step` returns how long to rest before the next one. If it throws, the fault is logged and the
+  // step runs again a second later. The thread starts at once, and the destructor waits for it.
+  Loop(std::string name, std::function<Duration()> step);
+  ~Loop();
+
+  // Ends the present or the next rest early.
+  void wake();
+
+ private:
+  void run(const std::string& name, const std::function<Duration()>& step);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool woken_ = false;     // guarded by mutex_
+  bool stopping_ = false;  // guarded by mutex_
+  std::thread thread_;
+};
+
+}  // namespace ukebako

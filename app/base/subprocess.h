@@ -1,0 +1,43 @@
+// Runs a program to its end, with no shell. Safe from any thread.
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/result.h"
+
+namespace ukebako {
+
+struct Subprocess {
+  enum class Stream { output, error };
+
+  std::vector<std::string> arguments;    // the first is a path, or a name to find on the PATH
+  std::vector<std::string> environment;  // all of it, as NAME=value
+  std::string directory;                 // empty: ours
+  std::string_view input;
+  Duration timeout;
+  std::stop_token stop;
+  std::function<void(Stream, std::string_view)> on_output;
+};
+
+struct SubprocessEnd {
+  enum class Cause { exited, signalled, timed_out, stopped };
+  Cause cause;
+  int code;  // the exit status, or the signal's number
+};
+
+// PATH, HOME, LANG, TZ and the like, as we have them: what any program needs, and no secret.
+std::vector<std::string> minimal_environment();
+
+// The file that `subprocess` would start, or why it could not.
+Result<std::string> find_program(const Subprocess& subprocess);
+
+// The program gets a process group of its own. A timeout or a stop ends that whole group, with
+// SIGTERM and then SIGKILL. An error means that the program could not be started.
+Result<SubprocessEnd> run_subprocess(const Subprocess& subprocess);
+
+}  // namespace ukebako

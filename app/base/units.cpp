@@ -1,0 +1,95 @@
+#include "base/units.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <span>
+
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako {
+namespace {
+
+struct Unit {
+  std::string_view name;
+  std::int64_t factor;
+};
+
+// Largest first. The first unit of each factor is the one that is printed.
+constexpr auto kDurationUnits = std::to_array<Unit>(
+    {{"d", 86'400'000}, {"h", 3'600'000}, {"min", 60'000}, {"m", 60'000}, {"s", 1000}, {"ms", 1}});
+constexpr auto kSizeUnits = std::to_array<Unit>({{"GiB", 1 << 30},
+                                                 {"MiB", 1 << 20},
+                                                 {"KiB", 1 << 10},
+                                                 {"B", 1},
+                                                 {"GB", 1'000'000'000},
+                                                 {"MB", 1'000'000},
+                                                 {"KB", 1000}});
+
+// Keeps a century of milliseconds, as nanoseconds, inside 64 bits.
+constexpr double kLargestQuantity = 3.2e12;
+
+std::optional<std::int64_t> parse_quantity(std::string_view text, std::span<const Unit> units) {
+  text = trim(text);
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number, std::chars_format::fixed);
+  if (parsed.ec != std::errc()) return std::nullopt;
+  for (const Unit& unit : units) {
+    if (!equals_ignoring_case(trim({parsed.ptr, end}), unit.name)) continue;
+    const double value = number * static_cast<double>(unit.factor);
+    if (value >= 0 && value <= kLargestQuantity) return std::llround(value);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<Duration> parse_duration(std::string_view text) {
+  // "1M" could as well mean a month.
+  const auto value =
+      trim(text).ends_with('M') ? std::nullopt : parse_quantity(text, kDurationUnits);
+  if (value) return Duration(*value);
+  return Error{in_quotes(text) +
+               R"( is not a duration such as "200ms", "5s", "5m", "2h" or "30d".)"};
+}
+
+Result<std::size_t> parse_size(std::string_view text) {
+  if (const auto value = parse_quantity(text, kSizeUnits)) return static_cast<std::size_t>(*value);
+  return Error{in_quotes(text) + R"( is not a size such as "512KiB" or "25MiB".)"};
+}
+
+Result<Rate> parse_rate(std::string_view text) {
+  const auto [count_text, unit] = split_once(text, '/');
+  const auto count = parse_integer(trim(count_text));
+  const auto per = parse_quantity(fmt::format("1{}", unit), kDurationUnits);
+  const bool bare_unit = unit.find_first_of("0123456789.") == std::string_view::npos;
+  if (count && *count > 0 && per && bare_unit) return Rate{*count, Duration(*per)};
+  return Error{in_quotes(text) + R"( is not a rate such as "10/s" or "60/m".)"};
+}
+
+std::string format_duration(Duration duration) {
+  std::int64_t left = std::abs(duration.count());
+  if (left < 1000) return fmt::format("{} ms", left);
+  std::vector<std::string> parts;
+  for (const Unit& unit : kDurationUnits) {
+    if (left < unit.factor || unit.factor == 1 || parts.size() == 2) continue;
+    parts.push_back(fmt::format("{} {}", left / unit.factor, unit.name));
+    left %= unit.factor;
+  }
+  return join(parts, " ");
+}
+
+std::string format_size(std::size_t bytes) {
+  for (const Unit& unit : kSizeUnits) {
+    const double value = static_cast<double>(bytes) / static_cast<double>(unit.factor);
+    if (value >= 1) return fmt::format("{:g} {}", std::round(value * 10) / 10, unit.name);
+  }
+  return "0 B";
+}
+
+}  // namespace ukebako

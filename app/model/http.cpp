@@ -1,0 +1,56 @@
+#include "model/http.h"
+
+#include "base/text.h"
+
+namespace ukebako {
+
+std::optional<std::string_view> Headers::find(std::string_view name) const {
+  for (const Field& field : fields_) {
+    if (equals_ignoring_case(field.name, name)) return field.value;
+  }
+  return std::nullopt;
+}
+
+void Headers::add(std::string_view name, std::string_view value) {
+  fields_.push_back({std::string(name), std::string(value)});
+}
+
+void Headers::set(std::string_view name, std::string_view value) {
+  erase(name);
+  add(name, value);
+}
+
+void Headers::erase(std::string_view name) {
+  std::erase_if(fields_,
+                [&](const Field& field) { return equals_ignoring_case(field.name, name); });
+}
+
+std::string Headers::media_type() const {
+  return to_lower(trim(split_once(find("Content-Type").value_or(""), ';').first));
+}
+
+std::string Request::target() const { return query.empty() ? path : path + '?' + query; }
+
+void Request::set_target(std::string_view target) {
+  const auto [path_part, query_part] = split_once(target, '?');
+  path = path_part;
+  query = query_part;
+}
+
+std::string Request::target_with(std::string_view secret) const {
+  std::string whole = target();
+  for (auto gap = secret_gaps.rbegin(); gap != secret_gaps.rend(); ++gap) {
+    whole.insert(*gap, percent_encode(secret));
+  }
+  return whole;
+}
+
+Response text_response(int status, std::string text) {
+  return {status, {{"Content-Type", "text/plain; charset=utf-8"}}, std::move(text)};
+}
+
+Response json_response(int status, std::string json) {
+  return {status, {{"Content-Type", "application/json"}}, std::move(json)};
+}
+
+}  // namespace ukebako

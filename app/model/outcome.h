@@ -1,0 +1,52 @@
+// How one attempt at a delivery ended. A plain value, not synchronised.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/names.h"
+#include "base/units.h"
+#include "model/http.h"
+
+namespace ukebako {
+
+struct WorkbookChanges;
+
+enum class Verdict {
+  ok,
+  retry,        // may pass later; uses a place in the retry schedule
+  permanent,    // would fail again
+  interrupted,  // cut short by a stop, a crash or a cancel
+};
+constexpr auto names_of(Verdict /*tag*/) {
+  return std::to_array<std::string_view>({"ok", "retry", "permanent", "interrupted"});
+}
+
+// What a failed attempt tells about the destination, as opposed to the event.
+enum class Symptom {
+  none,
+  down,       // no connection or no answer, or a gateway's 502, 503 or 504
+  erring,     // answered with an error, which is the destination's fault if other events get it too
+  throttled,  // asked us to slow down
+  gone,       // asked us to stop for good
+};
+
+constexpr std::size_t kMaxExcerpt = 16 * kKiB;
+constexpr std::size_t kMaxReply = 1 * kMiB;
+
+struct Outcome {
+  Verdict verdict;
+  std::string summary;      // one sentence, such as "Exited with status 3."
+  std::optional<int> code;  // the HTTP status or the exit status
+  std::string excerpt;      // of the output, log or answer: at most kMaxExcerpt, and no secret
+  Symptom symptom = Symptom::none;
+  std::optional<Duration> retry_after;  // how long the destination asked to be left alone
+  std::optional<Response> reply;        // for `reply_from`: at most kMaxReply
+
+  // Committed together with the record of a success. Their book is held until they are let go.
+  std::shared_ptr<const WorkbookChanges> changes;
+};
+
+}  // namespace ukebako
