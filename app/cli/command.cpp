@@ -1,0 +1,41 @@
+#include "cli/command.h"
+
+#include <cerrno>
+#include <cstdio>
+
+#include "base/files.h"
+
+namespace ukebako::cli {
+namespace {
+
+std::vector<Command>& registered_commands() {
+  static std::vector<Command> list;
+  return list;
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::find(std::string_view name) const {
+  return has(name) ? std::optional(all(name).back()) : std::nullopt;
+}
+
+const std::vector<std::string>& Arguments::all(std::string_view name) const {
+  static const std::vector<std::string> none;
+  const auto found = values_.find(name);
+  return found == values_.end() ? none : found->second;
+}
+
+Registration::Registration(Command command) { registered_commands().push_back(std::move(command)); }
+
+const std::vector<Command>& commands() { return registered_commands(); }
+
+void print(std::string_view text) {
+  if (text.empty()) return;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Failure("Cannot write the output: " + system_message(errno));
+  }
+}
+
+void print_line(std::string_view line) { print(std::string(line) + '\n'); }
+
+}  // namespace ukebako::cli

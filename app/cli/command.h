@@ -1,0 +1,82 @@
+// A subcommand as data. Each file of this folder registers its own, and main.cpp alone knows the
+// argument parser. For the main thread.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+
+namespace ukebako::cli {
+
+enum class Exit { done = 0, failed = 1, misused = 2 };
+
+struct Parameter {
+  enum class Count { optional, required, any };
+
+  std::string name;   // "--type" for an option, "SOURCE" for a positional argument
+  std::string value;  // an option's placeholder, such as "FILE"; empty for a flag
+  std::string help;
+  Count count = Count::optional;
+};
+
+// What was typed, by the parameters' names. Every command has "--config".
+class Arguments {
+ public:
+  using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
+
+  explicit Arguments(Values values) : values_(std::move(values)) {}
+
+  bool has(std::string_view name) const { return !all(name).empty(); }
+  std::optional<std::string> find(std::string_view name) const;
+  const std::string& get(std::string_view name) const { return all(name).at(0); }
+  const std::vector<std::string>& all(std::string_view name) const;
+
+ private:
+  Values values_;
+};
+
+// The headings of the help, in order.
+enum class Group { start, test, read, act, operate };
+
+struct Command {
+  std::string name;  // "serve", or "events list"
+  Group group;
+  std::string summary;
+  std::string example;  // whole command lines, one a line
+  std::vector<Parameter> parameters;
+  std::function<Exit(const Arguments&)> run;
+};
+
+// Define one at namespace scope to add a command.
+struct Registration {
+  Registration(Command command);
+};
+
+const std::vector<Command>& commands();
+
+// Ends a command: the message goes to standard error.
+class Failure : public std::runtime_error {
+ public:
+  explicit Failure(const std::string& message, Exit status = Exit::failed)
+      : std::runtime_error(message), exit(status) {}
+
+  Exit exit;
+};
+
+template <typename T>
+T must(Result<T> result, Exit otherwise = Exit::failed) {
+  if (!result) throw Failure(result.error().message, otherwise);
+  return *std::move(result);
+}
+
+// To standard output.
+void print(std::string_view text);
+void print_line(std::string_view line = {});
+
+}  // namespace ukebako::cli

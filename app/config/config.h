@@ -1,0 +1,94 @@
+// The configuration as a validated value: defaults filled in, paths absolute, secrets resolved.
+// Immutable once loaded, so safe from any thread.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/calendar.h"
+#include "base/log.h"
+#include "base/units.h"
+#include "config/destination.h"
+#include "config/source.h"
+#include "net/address.h"
+
+namespace ukebako::config {
+
+struct Port {
+  net::Endpoint listen;
+  std::string public_url;  // with no final slash; empty if not given
+  std::string tls_cert;    // both paths, or both empty
+  std::string tls_key;
+
+  // public_url, or else the URL at which this machine reaches the port.
+  std::string url() const;
+  std::string local_url() const;
+};
+
+struct Intake : Port {
+  std::vector<net::AddressRange> trusted_proxies;
+  std::size_t max_body = 25 * kMiB;
+};
+
+struct Admin : Port {
+  std::vector<std::string> tokens;  // any may match
+  std::vector<std::string> viewer_tokens;
+};
+
+// No value means for ever.
+struct Retention {
+  std::optional<Duration> succeeded = 30 * 24h;
+  std::optional<Duration> failed = 90 * 24h;
+  std::optional<Duration> ids = 180 * 24h;
+  std::size_t min_free_space = 256 * kMiB;
+};
+
+struct Backup {
+  std::string dir;
+  Duration every = 24h;
+  int keep = 7;
+};
+
+struct Config {
+  std::string path;  // of the file
+  std::string data_dir;
+  TimeZone time_zone;
+  log::Level log_level = log::Level::info;
+  std::vector<std::string> sendmail;  // the command that MailApp uses
+  Intake intake;
+  Admin admin;
+  std::map<std::string, Source, std::less<>> sources;
+  std::map<std::string, Destination, std::less<>> destinations;
+  Retention retention;
+  std::optional<Backup> backup;
+
+  const Source* source(std::string_view name) const;
+  const Destination* destination(std::string_view name) const;
+};
+
+// The configuration in force. Work takes a snapshot and keeps it until it is done, so that a
+// reload never changes anything under it. Safe from any thread.
+class Live {
+ public:
+  explicit Live(std::shared_ptr<const Config> config) : config_(std::move(config)) {}
+
+  std::shared_ptr<const Config> get() const {
+    const std::lock_guard lock(mutex_);
+    return config_;
+  }
+
+  void set(std::shared_ptr<const Config> config) {
+    const std::lock_guard lock(mutex_);
+    config_.swap(config);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Config> config_;  // guarded by mutex_
+};
+
+}  // namespace ukebako::config

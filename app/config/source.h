@@ -1,0 +1,51 @@
+// A configured source. Immutable once loaded, so safe from any thread.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/units.h"
+#include "model/document.h"
+#include "net/address.h"
+#include "signing/profile.h"
+
+namespace ukebako::config {
+
+class JsonSchema;
+
+struct CatchUp {
+  std::string hook;  // repos/OWNER/REPO/hooks/ID or orgs/ORG/hooks/ID
+  std::string token;
+  Duration every = 15min;
+  std::string api;
+  bool allow_private = false;
+};
+
+struct Source {
+  std::string name;
+  std::optional<std::string> renamed_from;
+  signing::Profile profile;  // the preset with this source's secrets, selectors and tolerance
+
+  std::vector<std::string> versions;  // empty: all pass
+  std::vector<std::string> types;     // globs; empty: all pass
+  std::map<std::string, std::shared_ptr<const JsonSchema>> schemas;
+
+  std::optional<std::string> path;
+  std::optional<std::string> url;
+  std::vector<net::AddressRange> allow_ips;  // empty: all
+  std::optional<Rate> rate_limit;
+  std::size_t max_body = 0;
+  std::optional<Duration> silent_after;
+  std::optional<std::string> reply_from;
+  Duration reply_timeout{};
+  std::optional<CatchUp> catch_up;
+};
+
+// Why the source does not understand an event, if it does not: its version, type or schema.
+std::optional<Quarantine> judge(const Source& source, const Envelope& envelope,
+                                const Document& document);
+
+}  // namespace ukebako::config

@@ -1,0 +1,64 @@
+// The one thread that writes. It takes whatever jobs are waiting, runs them in one transaction,
+// and answers their callers after the commit, so that many events share the cost of one sync.
+// Safe from any thread.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "base/result.h"
+#include "store/connection.h"
+
+namespace ukebako::store {
+
+enum class WriteKind {
+  intake,  // a sender waits; refused when the queue is full or the disk nearly so
+  work,    // everything else, which must go on in order to free space
+};
+
+class Writer {
+ public:
+  Writer(std::unique_ptr<Connection> connection, std::string path);
+  ~Writer();  // finishes the waiting jobs
+
+  // Returns once the job is on disk or has failed. `bytes` is about how much it writes.
+  Result<> run(FunctionRef<void(Connection&)> work, WriteKind kind, std::size_t bytes);
+
+  // Why intake would be refused now, if it would.
+  std::optional<std::string> fault();
+
+  std::size_t free_space() const;
+  void set_min_free_space(std::size_t bytes) { min_free_space_ = bytes; }
+
+ private:
+  struct Job;
+
+  void serve();
+  std::vector<Job*> take_batch();
+  void commit(const std::vector<Job*>& batch);
+  void run_in_savepoint(Job& job);
+  std::optional<Error> lack_of_space() const;
+
+  const std::unique_ptr<Connection> connection_;
+  const std::string path_;
+  std::atomic<std::size_t> min_free_space_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::deque<Job*> intake_;           // guarded by mutex_
+  std::deque<Job*> work_;             // guarded by mutex_
+  std::size_t intake_bytes_ = 0;      // guarded by mutex_
+  std::optional<std::string> fault_;  // of the last commit; guarded by mutex_
+  bool stopping_ = false;             // guarded by mutex_
+  std::thread thread_;
+};
+
+}  // namespace ukebako::store

@@ -1,0 +1,315 @@
+-- The database of ukebako, format version 1. The build embeds this file, and a new database is
+-- made from it. Times are Unix milliseconds. Sources and destinations are names from the
+-- configuration.
+--
+-- Read the database with any tool, but leave writing and checkpoints to ukebako.
+
+-- Events -----------------------------------------------------------------------------------------
+
+CREATE TABLE webhook_events (
+  id                INTEGER PRIMARY KEY AUTOINCREMENT,  -- arrival order; never used twice
+  source            TEXT NOT NULL,
+  event_id          TEXT NOT NULL,
+  -- sender: the sender's own id.     content: HASH@TIME, for senders with no lasting id.
+  -- random: the sender gave none.    broken: sha256:HEX, for a request that lacks its id or JSON.
+  id_origin         TEXT NOT NULL,
+  event_type        TEXT NOT NULL,                      -- '' when the sender gave none
+  schema_version    TEXT,                               -- text, since some senders use dates
+  entity            TEXT,
+  sequence          INTEGER,
+  occurred_at       INTEGER,
+  sent_at           INTEGER,                            -- the first send, where catch-up knows it
+  received_at       INTEGER NOT NULL,
+  body_size         INTEGER NOT NULL,
+  body_sha256       BLOB NOT NULL,
+  duplicates        INTEGER NOT NULL DEFAULT 0,
+  last_duplicate_at INTEGER,
+  processing_status TEXT NOT NULL,                      -- pending, processing, succeeded or failed
+  quarantine        TEXT,                               -- the reason's code
+  note              TEXT,                               -- a sentence: why quarantined or not routed
+  processed_at      INTEGER,
+  UNIQUE (event_id, source),
+  CONSTRAINT quarantine_is_failed CHECK (quarantine IS NULL OR processing_status = 'failed'),
+  CONSTRAINT final_status_has_time CHECK (
+    CASE WHEN processed_at IS NULL
+      THEN processing_status = 'pending' OR processing_status = 'processing'
+      ELSE processing_status = 'succeeded' OR processing_status = 'failed' END)
+) STRICT;
+CREATE INDEX events_by_status   ON webhook_events (processing_status);
+CREATE INDEX events_by_source   ON webhook_events (source);
+CREATE INDEX events_by_type     ON webhook_events (event_type);
+CREATE INDEX events_by_time     ON webhook_events (received_at);
+CREATE INDEX events_by_entity   ON webhook_events (entity) WHERE entity IS NOT NULL;
+CREATE INDEX events_quarantined ON webhook_events (id) WHERE quarantine IS NOT NULL;
+
+-- Apart from the event, so that a change of status does not write the body again.
+CREATE TABLE payloads (
+  event   INTEGER PRIMARY KEY REFERENCES webhook_events ON DELETE CASCADE,
+  batch   INTEGER REFERENCES batches,
+  request TEXT,           -- JSON: method, path, query and headers, less credentials
+  body    BLOB NOT NULL,  -- the exact bytes; for an element of a batch, in the sender's wrapper
+  CONSTRAINT request_is_stored_once CHECK ((request IS NULL) <> (batch IS NULL))
+) STRICT;
+CREATE INDEX payloads_by_batch ON payloads (batch) WHERE batch IS NOT NULL;
+
+-- A request that carried several events, as received. It goes with the last of them.
+CREATE TABLE batches (
+  id      INTEGER PRIMARY KEY,
+  request TEXT NOT NULL,
+  body    BLOB NOT NULL
+) STRICT;
+
+CREATE TRIGGER batch_emptied AFTER DELETE ON payloads WHEN old.batch IS NOT NULL BEGIN
+  DELETE FROM batches
+  WHERE id = old.batch AND NOT EXISTS (SELECT 1 FROM payloads WHERE batch = old.batch);
+END;
+
+-- Other bodies that came under an event's id.
+CREATE TABLE variants (
+  id          INTEGER PRIMARY KEY,
+  event       INTEGER NOT NULL REFERENCES webhook_events ON DELETE CASCADE,
+  -- duplicate: differed, and did not run.    corrected: was quarantined, then replaced.
+  kind        TEXT NOT NULL CHECK (kind IN ('duplicate', 'corrected')),
+  received_at INTEGER NOT NULL,
+  note        TEXT,  -- why a corrected body was quarantined
+  body_sha256 BLOB NOT NULL,
+  body        BLOB NOT NULL,
+  UNIQUE (event, body_sha256)
+) STRICT;
+
+-- What was done to an event after it arrived, apart from its attempts.
+CREATE TABLE history (
+  id          INTEGER PRIMARY KEY,
+  event       INTEGER NOT NULL REFERENCES webhook_events ON DELETE CASCADE,
+  at          INTEGER NOT NULL,
+  action      TEXT NOT NULL,  -- retry, replay, release, cancel or correct
+  destination TEXT,           -- when it concerned only one
+  forced      INTEGER NOT NULL DEFAULT 0,
+  note        TEXT
+) STRICT;
+CREATE INDEX history_by_event ON history (event);
+
+-- The ids of deleted and pruned events, so that a resend is still a duplicate.
+CREATE TABLE tombstones (
+  event_id    TEXT NOT NULL,
+  source      TEXT NOT NULL,
+  received_at INTEGER NOT NULL,
+  PRIMARY KEY (event_id, source)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX tombstones_by_age ON tombstones (received_at);
+
+-- For senders whose signature leaves out the body: the content that each signed token came with.
+CREATE TABLE nonces (
+  source      TEXT NOT NULL,
+  nonce       TEXT NOT NULL,
+  body_sha256 BLOB NOT NULL,
+  received_at INTEGER NOT NULL,
+  PRIMARY KEY (source, nonce)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX nonces_by_age ON nonces (received_at);
+
+-- Refused requests, as totals, so that the table stays small whatever strangers send.
+CREATE TABLE rejections (
+  minute  INTEGER NOT NULL,  -- its first millisecond
+  source  TEXT NOT NULL,     -- '' for every unknown path
+  reason  TEXT NOT NULL,     -- a code
+  count   INTEGER NOT NULL,
+  status  INTEGER NOT NULL,  -- of the reply
+  last_at INTEGER NOT NULL,
+  message TEXT NOT NULL,     -- the cause and what to check
+  sample  TEXT NOT NULL,     -- JSON: peer, method, size and header names; no body and no secret
+  PRIMARY KEY (minute, source, reason)
+) STRICT, WITHOUT ROWID;
+
+-- Totals, kept by triggers so that no page has to count rows -------------------------------------
+
+CREATE TABLE event_counts (
+  source TEXT NOT NULL,
+  status TEXT NOT NULL,  -- a processing_status; but a quarantined event counts under its reason
+  n      INTEGER NOT NULL,
+  PRIMARY KEY (source, status)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE activity (
+  hour    INTEGER PRIMARY KEY,  -- its first millisecond
+  arrived INTEGER NOT NULL,
+  failed  INTEGER NOT NULL
+) STRICT;
+
+CREATE TRIGGER event_added AFTER INSERT ON webhook_events BEGIN
+  INSERT INTO event_counts VALUES (new.source, coalesce(new.quarantine, new.processing_status), 1)
+    ON CONFLICT DO UPDATE SET n = n + 1;
+  INSERT INTO activity
+    VALUES (new.received_at / 3600000 * 3600000, 1, new.processing_status = 'failed')
+    ON CONFLICT DO UPDATE SET arrived = arrived + 1, failed = failed + excluded.failed;
+END;
+
+CREATE TRIGGER event_moved AFTER UPDATE OF source, processing_status, quarantine ON webhook_events
+BEGIN
+  UPDATE event_counts SET n = n - 1
+    WHERE source = old.source AND status = coalesce(old.quarantine, old.processing_status);
+  INSERT INTO event_counts VALUES (new.source, coalesce(new.quarantine, new.processing_status), 1)
+    ON CONFLICT DO UPDATE SET n = n + 1;
+END;
+
+CREATE TRIGGER event_failed AFTER UPDATE OF processing_status ON webhook_events
+WHEN new.processing_status = 'failed' AND old.processing_status <> 'failed' BEGIN
+  INSERT INTO activity VALUES (new.processed_at / 3600000 * 3600000, 0, 1)
+    ON CONFLICT DO UPDATE SET failed = failed + 1;
+END;
+
+CREATE TRIGGER event_removed AFTER DELETE ON webhook_events BEGIN
+  UPDATE event_counts SET n = n - 1
+    WHERE source = old.source AND status = coalesce(old.quarantine, old.processing_status);
+  INSERT INTO tombstones SELECT old.event_id, old.source, old.received_at
+    WHERE old.id_origin IN ('sender', 'content') ON CONFLICT DO NOTHING;
+END;
+
+-- Deliveries -------------------------------------------------------------------------------------
+
+-- One row for each event and destination. Ordered deliveries share a lane, of which only the head
+-- has a due time, so a blocked lane costs nothing to pass over.
+CREATE TABLE deliveries (
+  id            INTEGER PRIMARY KEY AUTOINCREMENT,
+  event         INTEGER NOT NULL REFERENCES webhook_events ON DELETE CASCADE,
+  destination   TEXT NOT NULL,
+  message_id    TEXT NOT NULL,               -- the outgoing webhook-id
+  status        TEXT NOT NULL,               -- pending, processing, succeeded, failed or skipped
+  reason        TEXT,                        -- a code: why it was skipped or failed
+  note          TEXT,                        -- the same as a sentence
+  attempts      INTEGER NOT NULL DEFAULT 0,  -- only grows, which fences off late results
+  tries         INTEGER NOT NULL DEFAULT 0,  -- its place in the retry schedule
+  interruptions INTEGER NOT NULL DEFAULT 0,  -- in a row
+  routed_at     INTEGER NOT NULL,
+  due_at        INTEGER,                     -- NULL: finished, or waiting in its lane
+  finished_at   INTEGER,
+  lane          TEXT,                        -- source and entity, when ordered
+  rank          INTEGER,                     -- its place in the lane
+  forced        INTEGER NOT NULL DEFAULT 0,  -- passes the guards of its order
+  UNIQUE (event, destination),
+  CONSTRAINT open_delivery_has_a_turn CHECK (
+    CASE status WHEN 'processing' THEN due_at IS NOT NULL
+                WHEN 'pending'    THEN due_at IS NOT NULL OR lane IS NOT NULL
+                ELSE due_at IS NULL END)
+) STRICT;
+CREATE INDEX deliveries_due ON deliveries (destination, due_at)
+  WHERE status = 'pending' AND due_at IS NOT NULL;
+CREATE INDEX deliveries_running ON deliveries (destination) WHERE status = 'processing';
+CREATE INDEX deliveries_failed  ON deliveries (destination, event) WHERE status = 'failed';
+CREATE UNIQUE INDEX deliveries_lane_head ON deliveries (destination, lane)
+  WHERE lane IS NOT NULL AND due_at IS NOT NULL;
+CREATE INDEX deliveries_lane_queue ON deliveries (destination, lane, rank)
+  WHERE status = 'pending' AND due_at IS NULL;
+
+-- Inserted before the side effect, so that a crash leaves a trace.
+CREATE TABLE attempts (
+  delivery    INTEGER NOT NULL REFERENCES deliveries ON DELETE CASCADE,
+  number      INTEGER NOT NULL,
+  message_id  TEXT NOT NULL,
+  started_at  INTEGER NOT NULL,
+  duration_ms INTEGER,
+  outcome     TEXT,     -- ok, retry, permanent or interrupted; NULL while it runs
+  code        INTEGER,  -- the HTTP status or the exit status
+  summary     TEXT,
+  excerpt     BLOB,     -- of the output, log or answer
+  UNIQUE (delivery, number)
+) STRICT;
+
+-- The output of a source's `reply_from` destination. A duplicate gets the same reply.
+CREATE TABLE replies (
+  event        INTEGER PRIMARY KEY REFERENCES webhook_events ON DELETE CASCADE,
+  content_type TEXT NOT NULL,
+  body         BLOB NOT NULL
+) STRICT;
+
+-- The furthest that each lane has got. It outlives the events.
+CREATE TABLE lane_marks (
+  destination TEXT NOT NULL,
+  lane        TEXT NOT NULL,
+  rank        INTEGER NOT NULL,  -- the highest ever attempted
+  event       INTEGER NOT NULL,  -- which set it
+  PRIMARY KEY (destination, lane)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE destination_state (
+  destination   TEXT PRIMARY KEY,
+  state         TEXT NOT NULL,  -- active, held, paused or disabled
+  reason        TEXT,           -- a sentence
+  failing_since INTEGER,
+  not_before    INTEGER         -- a Retry-After, or the next probe
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE delivery_counts (
+  destination TEXT NOT NULL,
+  status      TEXT NOT NULL,
+  n           INTEGER NOT NULL,
+  PRIMARY KEY (destination, status)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER delivery_added AFTER INSERT ON deliveries BEGIN
+  INSERT INTO delivery_counts VALUES (new.destination, new.status, 1)
+    ON CONFLICT DO UPDATE SET n = n + 1;
+END;
+
+CREATE TRIGGER delivery_moved AFTER UPDATE OF destination, status ON deliveries BEGIN
+  UPDATE delivery_counts SET n = n - 1 WHERE destination = old.destination AND status = old.status;
+  INSERT INTO delivery_counts VALUES (new.destination, new.status, 1)
+    ON CONFLICT DO UPDATE SET n = n + 1;
+END;
+
+CREATE TRIGGER delivery_removed AFTER DELETE ON deliveries BEGIN
+  UPDATE delivery_counts SET n = n - 1 WHERE destination = old.destination AND status = old.status;
+END;
+
+-- GitHub catch-up --------------------------------------------------------------------------------
+
+CREATE TABLE catch_up_state (
+  source         TEXT PRIMARY KEY,
+  hook           TEXT NOT NULL,
+  checked_up_to  INTEGER,           -- deliveries sent before this need no second look
+  last_run_at    INTEGER NOT NULL,
+  last_error     TEXT,
+  last_requested INTEGER NOT NULL,  -- redeliveries asked for in that run
+  not_before     INTEGER            -- while GitHub's rate limit lasts
+) STRICT, WITHOUT ROWID;
+
+-- Deliveries that GitHub failed to make and was asked to make again.
+CREATE TABLE missed_deliveries (
+  source      TEXT NOT NULL,
+  event_id    TEXT NOT NULL,     -- the delivery's GUID
+  delivery_id TEXT NOT NULL,     -- GitHub's number for it
+  sent_at     INTEGER NOT NULL,  -- of GitHub's first try
+  tries       INTEGER NOT NULL,
+  PRIMARY KEY (source, event_id)
+) STRICT, WITHOUT ROWID;
+
+-- Sheets and scripts -----------------------------------------------------------------------------
+
+CREATE TABLE sheets (
+  id           INTEGER PRIMARY KEY AUTOINCREMENT,
+  book         TEXT NOT NULL,
+  name         TEXT NOT NULL,
+  position     INTEGER NOT NULL,
+  column_count INTEGER NOT NULL DEFAULT 0,  -- the last column with content
+  revision     INTEGER NOT NULL DEFAULT 0,  -- grows with each change
+  UNIQUE (book, name)
+) STRICT;
+
+-- Rows with no content are absent.
+CREATE TABLE sheet_rows (
+  sheet  INTEGER NOT NULL REFERENCES sheets ON DELETE CASCADE,
+  number INTEGER NOT NULL,  -- from 1
+  cells  TEXT NOT NULL,     -- a JSON array of strings, numbers, booleans and {"date": TIME}
+  PRIMARY KEY (sheet, number)
+) STRICT, WITHOUT ROWID;
+
+-- What scripts keep in PropertiesService and CacheService. Configured properties are not here.
+CREATE TABLE script_values (
+  destination TEXT NOT NULL,
+  scope       TEXT NOT NULL,
+  key         TEXT NOT NULL,
+  value       TEXT NOT NULL,
+  expires_at  INTEGER,  -- for the cache
+  PRIMARY KEY (destination, scope, key)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX script_values_by_expiry ON script_values (expires_at) WHERE expires_at IS NOT NULL;
