@@ -1,0 +1,34 @@
+// What an operator can do to an event. Plain values, not synchronised.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "base/names.h"
+
+namespace ukebako {
+
+enum class ActionKind { retry, replay, release, cancel, remove };
+constexpr auto names_of(ActionKind /*tag*/) {
+  return std::to_array<std::string_view>({"retry", "replay", "release", "cancel", "delete"});
+}
+
+struct Action {
+  ActionKind kind;
+  std::optional<std::string> destination;  // retry, replay and cancel: only this one
+  bool force = false;  // retry and replay: pass the guards of `order`; release: pass the checks
+};
+
+struct Refusal {
+  enum class Kind {
+    not_found,       // no such event or destination
+    not_applicable,  // the event is in no state for it
+    unavailable,     // it could not be stored, or too much is under way; it may work later
+  };
+
+  Kind kind;
+  std::string message;  // a sentence that says why, and what would work
+};
+
+}  // namespace ukebako

@@ -1,0 +1,89 @@
+// Everything that happens to an event once it is stored: routing, attempts, the operator's actions
+// and notices. The database is the queue, so nothing here needs to survive a crash.
+// Safe from any thread, but not from inside a write job.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "config/config.h"
+#include "destinations/destination.h"
+#include "model/notice.h"
+#include "store/store.h"
+#include "worker/reports.h"
+
+namespace ukebako::worker {
+
+class Worker {
+ public:
+  Worker(config::Live& live, store::Store& store, const Clock& clock,
+         destinations::Factory factory);
+  ~Worker();  // stops, with no grace
+
+  // Closes the attempts that the last run left open, then starts the threads.
+  void start();
+
+  // Starts no more attempts, ends every wait for a reply, and gives running attempts `grace`
+  // before it interrupts them.
+  void stop(Duration grace);
+
+  // In place of start(): does one round of whatever is due on the calling thread, and tells whether
+  // there was anything. drain() repeats that until there is not.
+  bool run_once();
+  void drain();
+
+  // Events were stored. Cheap enough for every request.
+  void wake();
+
+  // The live configuration has changed. Running attempts finish under the old one.
+  void reconfigure();
+
+  // Never waits for the disk. A notice that cannot be stored yet is kept until it can.
+  void notify(Notice notice) noexcept;
+
+  // Replies ---------------------------------------------------------------------------------------
+
+  // Waits up to the source's `reply_timeout` for its `reply_from` destination to deal with the
+  // event, which may be one that was stored long ago. Call wake() first.
+  Answer await_reply(const config::Source& source, EventNumber event);
+
+  // Lets that destination answer a GET, and commits what it changed. `none`: its kind cannot.
+  Answer get(const config::Source& source, const Request& request);
+
+  // Actions ---------------------------------------------------------------------------------------
+
+  // Returns a sentence that says what was done.
+  Result<std::string, Refusal> act(const Action& action, EventNumber event);
+
+  // Both read all the pages on the calling thread. The job then works through those events in the
+  // background, oldest first.
+  Result<BulkCount, Refusal> count_bulk(const Action& action, const EventPages& pages);
+  Result<BulkJob, Refusal> start_bulk(const Action& action, std::string query,
+                                      const EventPages& pages);
+
+  std::vector<BulkJob> bulk_jobs() const;  // the running and the latest ones, newest first
+  std::optional<BulkJob> bulk_job(std::int64_t id) const;
+  std::optional<BulkJob> stop_bulk(std::int64_t id);
+
+  // Destinations ----------------------------------------------------------------------------------
+
+  // Pausing lets running attempts finish. Resuming also ends a hold and enables again.
+  Result<DestinationStatus, Refusal> pause(const std::string& destination);
+  Result<DestinationStatus, Refusal> resume(const std::string& destination);
+
+  // A name that has left the configuration is `held`, with that reason.
+  DestinationStatus status(const std::string& destination) const;
+
+  // The end of what a running attempt has printed so far, as bytes.
+  std::optional<std::string> output(const std::string& destination, EventNumber event) const;
+
+ private:
+  struct Parts;
+  const std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace ukebako::worker
