@@ -1,0 +1,35 @@
+// The admin port: who may do what, the JSON API, the metrics and the embedded page.
+// Safe from any thread. It starts no thread of its own.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "admin/process_status.h"
+#include "admin/route.h"
+
+namespace ukebako::admin {
+
+class Admin {
+ public:
+  // All of these outlive it. `process_status` is called from many threads.
+  Admin(const config::Live& live, store::Store& store, worker::Worker& worker, const Clock& clock,
+        std::function<ProcessStatus()> process_status);
+  ~Admin();
+
+  Reply handle(const Request& request);
+
+  // A URL that signs in one browser, once.
+  std::string sign_in_link();
+
+ private:
+  struct Parts;
+
+  std::unique_ptr<Parts> parts_;
+};
+
+// The reply to `GET /healthz`, on either port.
+Response health_response(store::Store& store);
+
+}  // namespace ukebako::admin

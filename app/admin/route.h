@@ -1,0 +1,86 @@
+// A route of the admin API as data. Each file of this folder lists its own, and admin.cpp alone
+// checks access and dispatches. Handlers run on many threads at once; a Call belongs to one.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "config/config.h"
+#include "model/http.h"
+#include "store/store.h"
+
+namespace ukebako::worker {
+class Worker;
+}
+
+namespace ukebako::admin {
+
+// In rising order: each may do what those before it may.
+enum class Role { anyone, viewer, admin };
+
+struct Call {
+  const Request& request;
+  const config::Config& config;
+  store::Store& store;  // this and what follows outlive the call, so a stream may keep them
+  worker::Worker& worker;
+  const Clock& clock;
+  Role role;
+  std::map<std::string, std::string, std::less<>> path_values;
+
+  // The decoded value of a `{name}` in the route's path.
+  const std::string& path(std::string_view name) const;
+
+  // A parameter of the query. An integer that is malformed or out of range is a 400.
+  std::optional<std::string> parameter(std::string_view name) const;
+  std::optional<std::int64_t> integer(std::string_view name, std::int64_t lowest,
+                                      std::int64_t highest) const;
+};
+
+struct Reply : Response {
+  Reply(Response response) : Response(std::move(response)) {}
+
+  // If set, gives the body piece by piece, and nothing at its end. It runs after the handler has
+  // returned, and only as fast as the client reads.
+  std::function<std::optional<std::string>()> next_piece;
+};
+
+struct Route {
+  std::string_view method;
+  std::string_view path;  // such as "/api/sheets/{book}/{sheet}.csv"; the first match counts
+  Role needs;
+  std::function<Reply(const Call&)> handle;
+  std::size_t max_body = 64 * kKiB;
+};
+
+using Routes = std::vector<Route>;
+
+// Thrown by a handler, and answered as {"error": {"code", "message"}}.
+class ApiError : public std::runtime_error {
+ public:
+  ApiError(int http_status, std::string_view error_code, const std::string& message)
+      : std::runtime_error(message), status(http_status), code(error_code) {}
+
+  int status;
+  std::string_view code;  // a literal
+};
+
+// The value of a Store::write, or a 503.
+template <typename T>
+T stored(Result<T> result) {
+  if (!result) throw ApiError(503, "unavailable", result.error().message);
+  return *std::move(result);
+}
+
+// A 200 that a browser saves as a file and never shows.
+Reply download(std::string_view file_name, std::string_view content_type, std::string body = {});
+
+Routes sheet_routes();
+
+}  // namespace ukebako::admin
