@@ -65,6 +65,7 @@ struct Config {
   std::map<std::string, Destination, std::less<>> destinations;
   Retention retention;
   std::optional<Backup> backup;
+  std::vector<std::string> warnings;  // about the file, each as FILE:LINE: MESSAGE
 
   const Source* source(std::string_view name) const;
   const Destination* destination(std::string_view name) const;

@@ -1,0 +1,42 @@
+// Finding and loading the configuration for a command. For the main thread.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/result.h"
+#include "cli/command.h"
+#include "config/load.h"
+
+namespace ukebako::cli {
+
+// --config, $UKEBAKO_CONFIG, ./ukebako.toml or /etc/ukebako/ukebako.toml, in that order.
+// This and the two after it throw a Failure with status 2.
+std::string configuration_path(const Arguments& arguments);
+
+// With Secrets::admin(), `admin.tokens` is not empty.
+std::shared_ptr<const config::Config> load_configuration(
+    const Arguments& arguments, const config::Secrets& secrets = config::Secrets::none());
+
+// For `serve`, before it starts a thread: become_owner_of() the data folder, create that folder
+// and the admin token if they are missing, and load_fully(). The caller logs `warnings`.
+std::shared_ptr<const config::Config> load_for_serving(const Arguments& arguments);
+
+// With every secret, schema, certificate and script checked. The error has one fault a line.
+Result<std::shared_ptr<const config::Config>> load_fully(const std::string& path);
+
+// load_fully() of the running configuration's file, generating the admin token if the file no
+// longer names one. Keys that need a restart are as in the file: see config::reloadable_part().
+Result<std::shared_ptr<const config::Config>> load_again(const config::Config& running);
+
+// These two keep `sudo ukebako ...` from leaving files that the service cannot use, and do nothing
+// unless we are root. A command that only reads the database needs neither, since SQLite gives the
+// files that it creates beside a database to the owner of that database.
+
+// Makes this process the user who owns `data_dir`, for good.
+void become_owner_of(const std::string& data_dir);
+
+// Gives a file that we have created to the user who owns `data_dir`.
+void give_to_owner_of(const std::string& data_dir, const std::string& path);
+
+}  // namespace ukebako::cli

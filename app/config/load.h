@@ -1,0 +1,62 @@
+// From a file to a Config, or to everything that is wrong with the file. Loading reads files and
+// the environment, and changes nothing. Safe from any thread.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "config/config.h"
+
+namespace ukebako::config {
+
+// Which secrets to resolve. The others stay empty, and their absence is no fault.
+struct Secrets {
+  enum class Scope { none, admin, source, all };
+
+  static Secrets none() { return {Scope::none}; }
+  static Secrets admin() { return {Scope::admin}; }  // the tokens of [admin]
+  static Secrets of_source(std::string name) { return {Scope::source, std::move(name)}; }
+  static Secrets all() { return {Scope::all}; }  // also reads schemas, scripts and certificates
+
+  Scope scope;
+  std::string source;
+};
+
+// Never holds a secret.
+struct Fault {
+  std::string file;
+  int line = 0;  // 0 when it concerns the whole file
+  std::string message;
+  bool is_warning = false;  // does not stop the load, and ends up in Config::warnings
+
+  std::string text() const;  // FILE:LINE: MESSAGE
+};
+
+using Faults = std::vector<Fault>;
+
+// One fault a line.
+std::string describe(const Faults& faults);
+
+// Finds faults in a script. Their `file` is a ScriptKind::File's name.
+using ScriptCheck = std::function<Faults(const ScriptKind&)>;
+
+// Where the file names no admin token, the one at admin_token_path() is taken if it exists.
+Result<std::shared_ptr<const Config>, Faults> load(const std::string& path,
+                                                   const Secrets& secrets = Secrets::all(),
+                                                   const ScriptCheck& check_script = {});
+
+// With all secrets; throws std::runtime_error with the faults.
+std::shared_ptr<const Config> load_or_throw(const std::string& path);
+
+std::string admin_token_path(const std::string& data_dir);
+
+// The keys that differ and that a reload cannot apply, such as "intake.listen".
+std::vector<std::string> changes_needing_restart(const Config& running, const Config& loaded);
+
+// `loaded`, but with those keys as they are in `running`: what a reload puts in force.
+std::shared_ptr<const Config> reloadable_part(const Config& running, const Config& loaded);
+
+}  // namespace ukebako::config

@@ -1,0 +1,38 @@
+// The chores that let a server run unattended: retention, scheduled backups, and the notices about
+// free space and certificates. Use it from one thread; start() adds its own.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/result.h"
+#include "config/config.h"
+#include "model/notice.h"
+#include "store/store.h"
+
+namespace ukebako::upkeep {
+
+class Upkeep {
+ public:
+  Upkeep(const config::Live& live, store::Store& store, const Clock& clock, Notify notify);
+  ~Upkeep();  // abandons a backup in progress
+
+  void start();
+
+  // Does all that is due, on the caller's thread. Not for use after start().
+  void run_once();
+
+ private:
+  struct Chores;
+
+  std::unique_ptr<Chores> chores_;
+};
+
+// Moves stored state as each `renamed_from` asks, and returns a warning for each name that has
+// state but is not in the file. Call it at the start, before anything else uses the store, and
+// after each reload has been put in force. It is quick when there is nothing to move.
+Result<std::vector<std::string>> reconcile_names(store::Store& store, const config::Config& config);
+
+}  // namespace ukebako::upkeep
