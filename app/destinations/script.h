@@ -1,0 +1,14 @@
+// The `script` destination: runs an Apps Script project's doPost and doGet. Safe from any thread.
+#pragma once
+
+#include <memory>
+
+#include "destinations/destination.h"
+
+namespace ukebako::destinations {
+
+std::unique_ptr<Destination> make_script(const config::Config& config,
+                                         const config::Destination& settings,
+                                         const config::ScriptKind& kind, const Services& services);
+
+}  // namespace ukebako::destinations

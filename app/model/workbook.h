@@ -1,0 +1,99 @@
+// Books of sheets and the values that scripts keep: how a run reads them, and the changes that it
+// hands back. Workbooks is safe from any thread; the rest are plain values.
+#pragma once
+
+#include <compare>
+#include <condition_variable>
+#include <cstdint>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "model/cell.h"
+
+namespace ukebako {
+
+using SheetId = std::int64_t;
+using RowNumber = std::int64_t;  // from 1
+
+struct SheetInfo {
+  SheetId id = 0;  // 0 until the sheet is stored
+  std::string name;
+  RowNumber last_row = 0;
+  std::int64_t last_column = 0;
+};
+
+// `count` stored rows that start at `from`, and that start at `to` after a change.
+struct RowRun {
+  RowNumber from;
+  RowNumber to;
+  std::int64_t count;
+};
+
+struct SheetChanges {
+  std::string book;
+  SheetInfo info;  // as it is afterwards
+  std::int64_t position = 0;
+  std::optional<std::vector<RowRun>> kept;  // in order, and other rows go; no value: nothing moves
+  std::map<RowNumber, PackedRow> rows;      // written after the move; a width of 0 empties the row
+};
+
+struct ScriptValue {
+  std::string text;
+  std::optional<Time> expires_at;
+};
+
+struct ScriptKey {
+  std::string scope;
+  std::string key;
+  auto operator<=>(const ScriptKey&) const = default;
+};
+
+// Keeps everyone else off some books for as long as it lives.
+using BookHold = std::shared_ptr<const void>;
+
+struct WorkbookChanges {
+  BookHold hold;
+  std::vector<SheetId> removed_sheets;
+  std::vector<SheetChanges> sheets;
+
+  std::string destination;                                 // whose values these are
+  std::map<ScriptKey, std::optional<ScriptValue>> values;  // no value: remove it
+  Time at;                                                 // values that expired by then go too
+};
+
+// Whoever changes a book holds it from the first read until the commit, so what they read stays
+// true. A destination's values are guarded by the hold on its book. Reads throw on a fault.
+class Workbooks {
+ public:
+  using RowVisitor = FunctionRef<void(RowNumber, std::string_view json)>;
+
+  virtual ~Workbooks() = default;
+
+  // Takes all of the books at once, in order of asking. Null if `patience` or a stop comes first.
+  BookHold hold(std::vector<std::string> books, Duration patience, const std::stop_token& stop);
+
+  virtual std::vector<SheetInfo> sheets(std::string_view book) = 0;  // in the order of their tabs
+
+  // Visits the rows with content from `first` to `last`, in order.
+  virtual void read_rows(SheetId sheet, RowNumber first, RowNumber last, RowVisitor visit) = 0;
+
+  // Values that have expired may still be among these.
+  virtual std::optional<ScriptValue> value(std::string_view destination, const ScriptKey& key) = 0;
+  virtual std::map<std::string, ScriptValue> values(std::string_view destination,
+                                                    std::string_view scope) = 0;
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any released_;
+  std::list<std::vector<std::string>> claims_;  // held or awaited, oldest first; guarded by mutex_
+};
+
+}  // namespace ukebako

@@ -1,0 +1,28 @@
+// Finds what is wrong with an Apps Script project without running it. Safe from any thread.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ukebako::script {
+
+struct File {
+  std::string name;
+  std::string code;
+};
+
+struct Finding {
+  enum class Severity {
+    fault,    // no run can succeed: a syntax error, or no doPost
+    warning,  // a run fails if it gets there: a service or method that is not supported
+  };
+
+  Severity severity;
+  std::string file;
+  int line = 1;
+  std::string message;
+};
+
+std::vector<Finding> check(const std::vector<File>& files);
+
+}  // namespace ukebako::script
