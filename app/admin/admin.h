@@ -14,11 +14,12 @@ namespace ukebako::admin {
 class Admin {
  public:
   // All of these outlive it. `process_status` is called from many threads.
-  Admin(const config::Live& live, store::Store& store, worker::Worker& worker, const Clock& clock,
-        std::function<ProcessStatus()> process_status);
+  Admin(const config::Live& live, store::Store& store, worker::Worker& worker, Workbooks& workbooks,
+        const Clock& clock, std::function<ProcessStatus()> process_status);
   ~Admin();
 
-  Reply handle(const Request& request);
+  // The handler of the port's server.
+  Reply handle(net::Exchange& exchange);
 
   // A URL that signs in one browser, once.
   std::string sign_in_link();

@@ -14,8 +14,12 @@
 #include "base/result.h"
 #include "config/config.h"
 #include "model/http.h"
+#include "net/server.h"
 #include "store/store.h"
 
+namespace ukebako {
+class Workbooks;
+}
 namespace ukebako::worker {
 class Worker;
 }
@@ -30,6 +34,7 @@ struct Call {
   const config::Config& config;
   store::Store& store;  // this and what follows outlive the call, so a stream may keep them
   worker::Worker& worker;
+  Workbooks& workbooks;
   const Clock& clock;
   Role role;
   std::map<std::string, std::string, std::less<>> path_values;
@@ -43,13 +48,7 @@ struct Call {
                                       std::int64_t highest) const;
 };
 
-struct Reply : Response {
-  Reply(Response response) : Response(std::move(response)) {}
-
-  // If set, gives the body piece by piece, and nothing at its end. It runs after the handler has
-  // returned, and only as fast as the client reads.
-  std::function<std::optional<std::string>()> next_piece;
-};
+using net::Reply;
 
 struct Route {
   std::string_view method;
@@ -79,7 +78,7 @@ T stored(Result<T> result) {
 }
 
 // A 200 that a browser saves as a file and never shows.
-Reply download(std::string_view file_name, std::string_view content_type, std::string body = {});
+Response download(std::string_view file_name, std::string_view content_type, std::string body = {});
 
 Routes sheet_routes();
 
