@@ -69,6 +69,7 @@ struct ScriptKind {
   std::vector<File> files;
   std::map<std::string, Property> properties;
   std::string book;
+  std::map<std::string, std::string> books;  // by spreadsheet id; any other id opens `book`
   std::vector<std::string> sheets;
   net::ClientPolicy policy;
 };
