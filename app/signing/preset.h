@@ -1,0 +1,96 @@
+// Everything that ukebako knows about a provider, as one row of data. Immutable, so safe from any
+// thread.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "model/document.h"
+#include "signing/recipe.h"
+#include "signing/scheme.h"
+
+namespace ukebako::signing {
+
+struct Handshake;
+struct Profile;
+struct Reading;
+
+enum class BodyRule { json, json_or_form, any };
+
+// What an event gets for an id when its request has none.
+enum class Fallback { refuse, content, random };
+
+// Where a request keeps its several events.
+struct Batch {
+  // The members that lead from the top to the events; `|` separates alternatives. Every array on
+  // the way is split, so an empty path means that the body is the array.
+  std::vector<std::string_view> path;
+
+  // A list beside the events, of which each event keeps the entry that it refers to.
+  struct Companion {
+    std::string_view member;
+    std::string_view key;        // a pointer into an entry
+    std::string_view reference;  // pointers into an event, with `|` between them
+  } companion;
+};
+
+// For `send`. Text with $ID, $NUMBER, $TYPE, $SECONDS, $MILLISECONDS and $TIME to fill in.
+struct Sample {
+  std::string_view type;
+  std::string_view headers;  // `Name: value` lines
+  std::string_view body;
+};
+
+struct Preset {
+  using Handshaker = std::optional<Handshake> (*)(const Profile&, const Document&);
+
+  std::string_view name;
+  std::string_view title;
+  std::string_view secret_hint;  // a sentence on where the real secret comes from
+  std::vector<Scheme> schemes;   // any may pass; `hmac` has none of its own
+
+  BodyRule body = BodyRule::json;
+  std::optional<Batch> batch;
+  Recipe id;
+  bool id_lasts = true;  // if not, it marks a retry only within the dedup window
+  Fallback fallback = Fallback::refuse;
+  std::string_view retry_counter;  // a pointer to a value that a retry changes
+  Recipe type;
+  Recipe version;
+  Recipe entity;
+  Recipe occurred_at;
+  std::vector<std::string_view> default_versions;
+
+  std::optional<Response> reply;     // for success, in place of 202 and 200
+  bool punishes_4xx = false;         // so a malformed request gets the reply for success
+  std::optional<Duration> deadline;  // for the reply; none where the provider states none
+  Duration retry_span{};             // zero: it does not retry, or does not say for how long
+  std::vector<std::string_view> own_headers;  // prefixes of those that describe an event
+
+  bool delivers_by_get = false;
+  bool is_apps_script = false;      // serves /macros/s/SECRET/exec, GET, and browsers
+  bool takes_verify_token = false;  // and with it a handshake by GET
+  bool secret_is_optional = false;  // since the handshake brings it
+
+  // What data cannot say.
+  Handshaker open_handshake = nullptr;
+  Handshaker verified_handshake = nullptr;
+  void (*refine)(const Profile&, const Document&, Reading&) = nullptr;
+  std::optional<Response> (*reply_to)(const Document&) = nullptr;
+
+  Sample sample;
+};
+
+// Every preset, and last `hmac`.
+std::span<const Preset> presets();
+std::vector<std::string_view> preset_names();
+const Preset* find_preset(std::string_view name);
+
+// A fresh secret of the right form. `send` works with it, unless the provider has a key pair.
+std::string starter_secret(const Preset& preset);
+
+}  // namespace ukebako::signing

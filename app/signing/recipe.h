@@ -1,0 +1,40 @@
+// How to read one fact, such as an event's id, out of a request. Immutable, so safe from any
+// thread.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/document.h"
+
+namespace ukebako::signing {
+
+class Recipe {
+ public:
+  Recipe() = default;
+  Recipe(const Selector& selector);
+
+  // Alternatives between ` | `. Each is a selector, or text with selectors in braces:
+  // "{/type}.{/action} | /type". For the presets' own constants, so a mistake throws.
+  Recipe(const char* text);
+
+  bool empty() const { return alternatives_.empty(); }
+  const std::string& text() const { return text_; }
+
+  // The first alternative whose selectors all have a value. An empty value counts as none.
+  std::optional<std::string> read(const Document& document) const;
+
+  // The selector that the recipe starts with, if it has any.
+  const Selector* first_selector() const;
+
+ private:
+  using Piece = std::variant<std::string, Selector>;
+
+  std::string text_;
+  std::vector<std::vector<Piece>> alternatives_;
+};
+
+}  // namespace ukebako::signing
