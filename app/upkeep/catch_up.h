@@ -1,0 +1,50 @@
+// GitHub never retries. For each source with `catch_up`, this lists the hook's deliveries and asks
+// GitHub to send again those that never got here. They then arrive signed, in the usual way, so
+// start it once the receiving port is open. Use it from one thread; start() adds its own.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "base/clock.h"
+#include "base/loop.h"
+#include "config/config.h"
+#include "model/notice.h"
+#include "net/resolver.h"
+#include "store/store.h"
+
+namespace ukebako::upkeep {
+
+class CatchUp {
+ public:
+  CatchUp(const config::Live& live, store::Store& store, const Clock& clock,
+          const net::Resolver& resolver, Notify notify);
+  ~CatchUp();  // abandons a run in progress
+
+  void start();
+
+  // Runs each source that is due, on the caller's thread. Not for use after start().
+  void run_once();
+
+ private:
+  struct Turn {
+    config::CatchUp settings;
+    SteadyTime due;
+    int failures = 0;  // in a row
+  };
+
+  void take_turn(const std::string& source, Turn& turn);
+
+  const config::Live& live_;
+  store::Store& store_;
+  const Clock& clock_;
+  const net::Resolver& resolver_;
+  const Notify notify_;
+  std::map<std::string, Turn> turns_;
+  std::stop_source stop_;
+  std::optional<Loop> loop_;
+};
+
+}  // namespace ukebako::upkeep
