@@ -103,6 +103,8 @@ class Connection {
  public:
   enum class Access { read_only, read_write };
 
+  static constexpr int kBusyTimeoutMs = 5000;
+
   // `vfs` names an SQLite VFS other than the default.
   Connection(const std::string& path, Access access, const std::string& vfs = "");
   ~Connection();
@@ -143,6 +145,7 @@ class Connection {
 
   std::int64_t last_row_id() const;
   bool in_transaction() const;
+  std::size_t cached_statements() const { return cache_.size(); }
 
   // After this moment, statements throw instead of running on.
   void set_deadline(SteadyTime deadline) { deadline_ = deadline; }

@@ -32,7 +32,8 @@ class Writer {
   // Returns once the job is on disk or has failed. `bytes` is about how much it writes.
   Result<> run(FunctionRef<void(Connection&)> work, WriteKind kind, std::size_t bytes);
 
-  // Why intake would be refused now, if it would.
+  // Why intake would be refused now, if it would. It waits for a turn, so it also shows that the
+  // thread is alive.
   std::optional<std::string> fault();
 
   std::size_t free_space() const;
@@ -45,11 +46,15 @@ class Writer {
   std::vector<Job*> take_batch();
   void commit(const std::vector<Job*>& batch);
   void run_in_savepoint(Job& job);
+  void note_result(std::optional<std::string> fault);
+  void checkpoint();
   std::optional<Error> lack_of_space() const;
 
   const std::unique_ptr<Connection> connection_;
   const std::string path_;
   std::atomic<std::size_t> min_free_space_ = 0;
+  int wal_pages_ = 0;            // after the last commit, or 0 if it wrote nothing
+  SteadyTime next_wal_restart_;  // both belong to the thread
 
   std::mutex mutex_;
   std::condition_variable has_work_;

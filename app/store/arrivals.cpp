@@ -1,0 +1,199 @@
+#include "store/arrivals.h"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace ukebako::store {
+namespace {
+
+// A sender that changes its body at each retry must not grow one event without end.
+constexpr int kMaxDifferingDuplicates = 10;
+
+// Ids from content sort by time, so the retries within a window are one range of the index.
+std::string timed_id(std::string_view hash, Time time) {
+  return fmt::format("{}@{:013}", hash, std::max<std::int64_t>(to_unix_ms(time), 0));
+}
+
+// Stores the arrivals of one consignment.
+class Shelver {
+ public:
+  Shelver(Connection& db, const Consignment& consignment)
+      : db_(db), consignment_(consignment), source_(consignment.source) {}
+
+  Receipt store(const Arrival& arrival) {
+    const std::string id = stored_id(arrival.envelope);
+    if (db_.value<int>("SELECT 1 FROM tombstones WHERE event_id = ? AND source = ?", id, source_)) {
+      return {Receipt::Kind::duplicate, std::nullopt};
+    }
+    // Asked first, since an ignored insert would leave a gap in the numbers.
+    if (const std::optional<Original> original = find_original(id)) {
+      return store_again(*original, arrival);
+    }
+    const EventNumber number = insert_event(id, arrival);
+    put_payload(number, arrival);
+    return {Receipt::Kind::stored, number};
+  }
+
+ private:
+  struct Original {
+    EventNumber number;
+    std::string body_sha256;
+    bool is_quarantined;
+  };
+
+  struct Standing {
+    EventStatus status = EventStatus::pending;
+    std::optional<QuarantineReason> quarantine;
+    std::optional<std::string_view> note;
+    std::optional<Time> processed_at;
+  };
+
+  Time now() const { return consignment_.received_at; }
+
+  Standing standing_of(const Arrival& arrival) const {
+    if (!arrival.quarantine) return {};
+    return {EventStatus::failed, arrival.quarantine->reason, arrival.quarantine->note, now()};
+  }
+
+  // For an id from content: that of the same content within the window, or else a new one.
+  std::string stored_id(const Envelope& envelope) {
+    if (envelope.id_origin != IdOrigin::content) return envelope.id;
+    const Duration window = consignment_.dedup_window;
+    const auto earlier = db_.value<std::string>(
+        R"(SELECT event_id FROM webhook_events WHERE event_id > ?1 AND event_id < ?2 AND +source = ?3
+           UNION ALL
+           SELECT event_id FROM tombstones WHERE event_id > ?1 AND event_id < ?2 AND source = ?3)",
+        timed_id(envelope.id, now() - window), timed_id(envelope.id, now() + window), source_);
+    return earlier.value_or(timed_id(envelope.id, now()));
+  }
+
+  std::optional<Original> find_original(const std::string& id) {
+    Statement row = db_.query(R"(SELECT id, body_sha256, quarantine IS NOT NULL FROM webhook_events
+                                 WHERE event_id = ? AND source = ?)",
+                              id, source_);
+    if (!row.next()) return std::nullopt;
+    return Original{row.get<EventNumber>(0), row.get<std::string>(1), row.get<bool>(2)};
+  }
+
+  std::optional<Time> first_sent_at(const std::string& id) {
+    if (!consignment_.may_be_caught_up) return std::nullopt;
+    return db_.value<Time>(
+        "SELECT sent_at FROM missed_deliveries WHERE source = ? AND event_id = ?", source_, id);
+  }
+
+  EventNumber insert_event(const std::string& id, const Arrival& arrival) {
+    const Envelope& envelope = arrival.envelope;
+    const Standing standing = standing_of(arrival);
+    const int inserted = db_.execute(
+        R"(INSERT OR IGNORE INTO webhook_events (
+             source, event_id, id_origin, event_type, schema_version, entity, sequence, occurred_at,
+             sent_at, received_at, body_size, body_sha256,
+             processing_status, quarantine, note, processed_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+        source_, id, envelope.id_origin, envelope.type, envelope.version, envelope.entity,
+        envelope.sequence, envelope.occurred_at, first_sent_at(id), now(), arrival.body.size(),
+        Blob{arrival.body_sha256}, standing.status, standing.quarantine, standing.note,
+        standing.processed_at);
+    // OR IGNORE also passes over a broken constraint, which must never look like a duplicate.
+    if (inserted != 1) throw std::logic_error("an event that is no duplicate was not inserted");
+    return db_.last_row_id();
+  }
+
+  // The request of a batch is stored once, and only if some element of it is new.
+  void put_payload(EventNumber number, const Arrival& arrival) {
+    if (consignment_.batch_body && !batch_) {
+      db_.execute("INSERT INTO batches (request, body) VALUES (?, ?)", consignment_.request,
+                  Blob{*consignment_.batch_body});
+      batch_ = db_.last_row_id();
+    }
+    std::optional<std::string_view> request;
+    if (!batch_) request = consignment_.request;
+    db_.execute(R"(INSERT INTO payloads (event, batch, request, body) VALUES (?, ?, ?, ?)
+                   ON CONFLICT DO UPDATE
+                   SET batch = excluded.batch, request = excluded.request, body = excluded.body)",
+                number, batch_, request, Blob{arrival.body});
+  }
+
+  Receipt store_again(const Original& original, const Arrival& arrival) {
+    const bool is_new_body =
+        arrival.body_sha256 != original.body_sha256 &&
+        !db_.value<int>("SELECT 1 FROM variants WHERE event = ? AND body_sha256 = ?",
+                        original.number, Blob{arrival.body_sha256});
+    if (is_new_body && original.is_quarantined) {
+      correct(original.number, arrival);
+      return {Receipt::Kind::corrected, original.number};
+    }
+    db_.execute(
+        "UPDATE webhook_events SET duplicates = duplicates + 1, last_duplicate_at = ? WHERE id = ?",
+        now(), original.number);
+    if (is_new_body) keep_differing_body(original.number, arrival);
+    return {Receipt::Kind::duplicate, original.number};
+  }
+
+  void keep_differing_body(EventNumber number, const Arrival& arrival) {
+    const auto kept = db_.value<int>(
+        "SELECT count(*) FROM variants WHERE event = ? AND kind = 'duplicate'", number);
+    if (kept >= kMaxDifferingDuplicates) return;
+    db_.execute(R"(INSERT INTO variants (event, kind, received_at, body_sha256, body)
+                   VALUES (?, 'duplicate', ?, ?, ?))",
+                number, now(), Blob{arrival.body_sha256}, Blob{arrival.body});
+  }
+
+  // The new body takes the place of a quarantined one, which stays on record.
+  void correct(EventNumber number, const Arrival& arrival) {
+    db_.execute(R"(
+        INSERT INTO variants (event, kind, received_at, note, body_sha256, body)
+        SELECT id, 'corrected',
+               coalesce((SELECT max(at) FROM history WHERE event = ?1 AND action = 'correct'),
+                        received_at),
+               note, body_sha256, body
+        FROM webhook_events JOIN payloads ON event = id WHERE id = ?1)",
+                number);
+    db_.execute("INSERT INTO history (event, at, action) VALUES (?, ?, 'correct')", number, now());
+
+    const auto old_batch =
+        db_.value<std::int64_t>("SELECT batch FROM payloads WHERE event = ?", number);
+    put_payload(number, arrival);
+    db_.execute(R"(DELETE FROM batches
+                   WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM payloads WHERE batch = ?1))",
+                old_batch);
+
+    const Envelope& envelope = arrival.envelope;
+    const Standing standing = standing_of(arrival);
+    db_.execute(R"(
+        UPDATE webhook_events
+        SET event_type = ?, schema_version = ?, entity = ?, sequence = ?, occurred_at = ?,
+            body_size = ?, body_sha256 = ?,
+            processing_status = ?, quarantine = ?, note = ?, processed_at = ?
+        WHERE id = ?)",
+                envelope.type, envelope.version, envelope.entity, envelope.sequence,
+                envelope.occurred_at, arrival.body.size(), Blob{arrival.body_sha256},
+                standing.status, standing.quarantine, standing.note, standing.processed_at, number);
+  }
+
+  Connection& db_;
+  const Consignment& consignment_;
+  const std::string_view source_;
+  std::optional<std::int64_t> batch_;
+};
+
+}  // namespace
+
+std::vector<Receipt> store_arrivals(Connection& db, const Consignment& consignment) {
+  Shelver shelver(db, consignment);
+  std::vector<Receipt> receipts;
+  receipts.reserve(consignment.arrivals.size());
+  for (const Arrival& arrival : consignment.arrivals) receipts.push_back(shelver.store(arrival));
+  return receipts;
+}
+
+bool claim_nonce(Connection& db, std::string_view source, std::string_view nonce,
+                 std::string_view body_sha256, Time now) {
+  db.execute("INSERT INTO nonces VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", source, nonce,
+             Blob{body_sha256}, now);
+  return db.value<std::string>("SELECT body_sha256 FROM nonces WHERE source = ? AND nonce = ?",
+                               source, nonce) == body_sha256;
+}
+
+}  // namespace ukebako::store

@@ -1,0 +1,142 @@
+#include "store/migrations.h"
+
+#include <SQLiteCpp/Database.h>
+#include <SQLiteCpp/Transaction.h>
+#include <sqlite3.h>
+
+#include <filesystem>
+
+#include "base/embedded.h"
+#include "base/files.h"
+#include "base/log.h"
+
+namespace ukebako::store {
+namespace {
+
+constexpr int kApplicationId = 0x554B424B;  // "UKBK"
+
+// auto_vacuum takes effect only before WAL. FULL syncs the WAL at every commit, which is what makes
+// a 2xx survive a power cut.
+constexpr const char* kWriterSettings = R"(
+    PRAGMA auto_vacuum = INCREMENTAL;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    PRAGMA journal_size_limit = 33554432;
+    PRAGMA cache_size = -4096;
+    PRAGMA temp_store = MEMORY;
+)";
+
+Error cannot_open_database(const std::string& path, const std::exception& fault) {
+  return {fmt::format("Cannot open the database {}: {}.", path, fault.what())};
+}
+
+Result<int> format_version(Connection& db, const std::string& path, const Format& format) {
+  const int application = db.value<int>("PRAGMA application_id").value();
+  const int version = db.value<int>("PRAGMA user_version").value();
+  if (application == 0 && !db.value<int>("SELECT 1 FROM sqlite_schema")) return 0;
+  if (application != kApplicationId || version < 1) {
+    return Error{fmt::format("{} is not a database of ukebako.", path)};
+  }
+  if (version > format.version()) {
+    return Error{fmt::format(
+        "{} has format version {}, and this ukebako reads up to {}. Install the newer ukebako that "
+        "wrote it, or restore a backup.",
+        path, version, format.version())};
+  }
+  return version;
+}
+
+// Foreign keys are still off, so that a migration may rebuild a table; they are checked at the end.
+void bring_up_to_date(Connection& db, int version, const Format& format) {
+  SQLite::Transaction transaction(db.database());
+  if (version == 0) {
+    db.execute_script(std::string(format.schema));
+  } else {
+    for (; version < format.version(); ++version) {
+      db.execute_script(std::string(format.migrations.at(version - 1)));
+    }
+    if (db.query("PRAGMA foreign_key_check").next()) {
+      throw std::runtime_error("the migration would leave rows without their parents");
+    }
+  }
+  db.execute_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};",
+                                kApplicationId, format.version()));
+  transaction.commit();
+}
+
+Result<> copy_before_migration(const std::string& path, int version) {
+  const std::string copy = fmt::format("{}.v{}", path, version);
+  log::info("Migrating the database from format {}; a copy stays as {}.", version, copy);
+  std::filesystem::remove(copy);  // from a migration that was cut short
+  return copy_database(path, copy);
+}
+
+void keep_wal_on_close(Connection& db, bool keep) {
+  sqlite3_db_config(db.database().getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
+                    static_cast<int>(keep), nullptr);
+}
+
+int should_give_up_copy(void* keep_going) {
+  return static_cast<int>(!(*static_cast<std::function<bool()>*>(keep_going))());
+}
+
+}  // namespace
+
+const Format& current_format() {
+  static const Format format{.schema = embedded::schema_files().front().content, .migrations = {}};
+  return format;
+}
+
+Result<int> check_format(const std::string& path, const Format& format) try {
+  Connection db(path, Connection::Access::read_only);
+  return format_version(db, path, format);
+} catch (const std::exception& fault) {
+  return cannot_open_database(path, fault);
+}
+
+Result<std::unique_ptr<Connection>> open_for_writing(const std::string& path,
+                                                     const std::string& vfs,
+                                                     const Format& format) try {
+  // Made here so that it is private; SQLite gives its other files the same mode.
+  if (!std::filesystem::exists(path)) {
+    if (const Result<> created = create_file(path, ""); !created) return created.error();
+  }
+  auto db = std::make_unique<Connection>(path, Connection::Access::read_write, vfs);
+  keep_wal_on_close(*db, true);  // a checkpoint would change a file that we refuse
+  const Result<int> version = format_version(*db, path, format);
+  if (!version) return version.error();
+  keep_wal_on_close(*db, false);
+
+  if (*version > 0 && *version < format.version()) {
+    if (const Result<> copied = copy_before_migration(path, *version); !copied) {
+      return copied.error();
+    }
+  }
+  db->execute_script(kWriterSettings);
+  if (*version < format.version()) bring_up_to_date(*db, *version, format);
+  db->execute_script("PRAGMA foreign_keys = ON");
+  return db;
+} catch (const std::exception& fault) {
+  return cannot_open_database(path, fault);
+}
+
+Result<> copy_database(const std::string& from, const std::string& to,
+                       const std::function<bool()>& keep_going) {
+  if (const Result<> created = create_file(to, ""); !created) return created.error();
+  try {
+    Connection db(from, Connection::Access::read_only);
+    std::function<bool()> callback = keep_going;
+    if (callback) {
+      sqlite3_progress_handler(db.database().getHandle(), 1000, should_give_up_copy, &callback);
+    }
+    db.execute("VACUUM INTO ?", to);
+  } catch (const std::exception& fault) {
+    std::error_code ignored;
+    std::filesystem::remove(to, ignored);
+    return Error{fmt::format("Cannot copy the database to {}: {}.", to, fault.what())};
+  }
+  if (const Result<> synced = sync_path(to); !synced) return synced.error();
+  return sync_path(std::filesystem::absolute(to).parent_path());
+}
+
+}  // namespace ukebako::store

@@ -1,0 +1,70 @@
+#include "store/payloads.h"
+
+#include <fmt/core.h>
+
+#include "base/json_view.h"
+#include "base/text.h"
+
+namespace ukebako::store {
+
+// Written by hand because a header need not be UTF-8, and must come back byte for byte.
+std::string encode_request(const Request& request) {
+  std::string json =
+      fmt::format(R"({{"method":{},"path":{},"query":{},"headers":[)", json_string(request.method),
+                  json_string(request.path), json_string(request.query));
+  for (const Field& header : request.headers) {
+    if (json.back() != '[') json += ',';
+    json.append("[").append(json_string(header.name)).append(",");
+    json.append(json_string(header.value)).append("]");
+  }
+  json += ']';
+  if (!request.secret_gaps.empty()) {
+    std::vector<std::string> gaps;
+    gaps.reserve(request.secret_gaps.size());
+    for (const std::size_t gap : request.secret_gaps) gaps.push_back(std::to_string(gap));
+    json += fmt::format(R"(,"secret_gaps":[{}])", join(gaps, ","));
+  }
+  return json += '}';
+}
+
+Request decode_request(std::string_view json) {
+  Request request;
+  const auto add_header = [&](std::string_view /*key*/, JsonView pair) {
+    request.headers.add(pair.at("/0").value().text(), pair.at("/1").value().text());
+  };
+  const auto add_gap = [&](std::string_view /*key*/, JsonView gap) {
+    request.secret_gaps.push_back(parse_integer(gap.raw()).value());
+  };
+  JsonView::parse(json)->for_each([&](std::string_view key, JsonView value) {
+    if (key == "method") request.method = value.text();
+    if (key == "path") request.path = value.text();
+    if (key == "query") request.query = value.text();
+    if (key == "headers") value.for_each(add_header);
+    if (key == "secret_gaps") value.for_each(add_gap);
+  });
+  return request;
+}
+
+std::optional<Event> load_event(Connection& db, EventNumber number, Load load) {
+  Statement row = db.query(R"(
+      SELECT source, event_id, id_origin, event_type, schema_version, entity, sequence,
+             occurred_at, received_at,
+             coalesce(request, (SELECT request FROM batches WHERE id = batch)),
+             CASE WHEN ? THEN body END
+      FROM webhook_events JOIN payloads ON event = id WHERE id = ?)",
+                           load == Load::all, number);
+  if (!row.next()) return std::nullopt;
+
+  Event event{.number = number};
+  Envelope& envelope = event.envelope;
+  std::string_view request;
+  std::string_view body;
+  row.read(event.source, envelope.id, envelope.id_origin, envelope.type, envelope.version,
+           envelope.entity, envelope.sequence, envelope.occurred_at, event.received_at, request,
+           body);
+  event.request = decode_request(request);
+  event.request.body = body;
+  return event;
+}
+
+}  // namespace ukebako::store
