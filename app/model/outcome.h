@@ -27,7 +27,8 @@ constexpr auto names_of(Verdict /*tag*/) {
 // What a failed attempt tells about the destination, as opposed to the event.
 enum class Symptom {
   none,
-  down,       // no connection or no answer, or a gateway's 502, 503 or 504
+  unreachable,  // no connection was made, so the event cannot be to blame
+  down,         // no answer in time, a lost connection, or a gateway's 502, 503 or 504
   erring,     // answered with an error, which is the destination's fault if other events get it too
   throttled,  // asked us to slow down
   gone,       // asked us to stop for good
