@@ -162,44 +162,47 @@ CREATE TRIGGER event_removed AFTER DELETE ON webhook_events BEGIN
   UPDATE event_counts SET n = n - 1
     WHERE source = old.source AND status = coalesce(old.quarantine, old.processing_status);
   INSERT INTO tombstones SELECT old.event_id, old.source, old.received_at
-    WHERE old.id_origin IN ('sender', 'content') ON CONFLICT DO NOTHING;
+    WHERE old.id_origin <> 'random' ON CONFLICT DO NOTHING;
 END;
 
 -- Deliveries -------------------------------------------------------------------------------------
 
--- One row for each event and destination. Ordered deliveries share a lane, of which only the head
--- has a due time, so a blocked lane costs nothing to pass over.
+-- One row for each event and destination. Only a retry waits for a time, so a change of the clock
+-- cannot touch a backlog. Ordered deliveries share a lane, in which all but the head are in line
+-- and absent from deliveries_due, so a blocked lane costs nothing to pass over.
 CREATE TABLE deliveries (
-  id            INTEGER PRIMARY KEY AUTOINCREMENT,
+  id            INTEGER PRIMARY KEY,
   event         INTEGER NOT NULL REFERENCES webhook_events ON DELETE CASCADE,
   destination   TEXT NOT NULL,
   message_id    TEXT NOT NULL,               -- the outgoing webhook-id
   status        TEXT NOT NULL,               -- pending, processing, succeeded, failed or skipped
-  reason        TEXT,                        -- a code: why it was skipped or failed
+  -- failed: permanent, exhausted, interrupted or cancelled.  skipped: stale, superseded or
+  -- unwanted.  processing: cancelled, while its attempt is being ended.
+  reason        TEXT,
   note          TEXT,                        -- the same as a sentence
   attempts      INTEGER NOT NULL DEFAULT 0,  -- only grows, which fences off late results
   tries         INTEGER NOT NULL DEFAULT 0,  -- its place in the retry schedule
   interruptions INTEGER NOT NULL DEFAULT 0,  -- in a row
   routed_at     INTEGER NOT NULL,
-  due_at        INTEGER,                     -- NULL: finished, or waiting in its lane
+  due_at        INTEGER,                     -- of the retry that it waits for; NULL: ready now
+  wait_ms       INTEGER,                     -- the whole length of that wait
   finished_at   INTEGER,
-  lane          TEXT,                        -- source and entity, when ordered
-  rank          INTEGER,                     -- its place in the lane
+  lane          TEXT,                        -- when ordered: SOURCE/ENTITY, or '' with no entity
+  rank          INTEGER,                     -- the event's sequence, where the order goes by it
+  in_line       INTEGER NOT NULL DEFAULT 0,  -- waits behind another delivery of its lane
   forced        INTEGER NOT NULL DEFAULT 0,  -- passes the guards of its order
   UNIQUE (event, destination),
-  CONSTRAINT open_delivery_has_a_turn CHECK (
-    CASE status WHEN 'processing' THEN due_at IS NOT NULL
-                WHEN 'pending'    THEN due_at IS NOT NULL OR lane IS NOT NULL
-                ELSE due_at IS NULL END)
+  CONSTRAINT final_status_has_time CHECK (
+    (finished_at IS NULL) = (status = 'pending' OR status = 'processing')),
+  CONSTRAINT only_pending_waits CHECK (status = 'pending' OR (due_at IS NULL AND in_line = 0)),
+  CONSTRAINT line_has_lane CHECK (in_line = 0 OR lane IS NOT NULL)
 ) STRICT;
-CREATE INDEX deliveries_due ON deliveries (destination, due_at)
-  WHERE status = 'pending' AND due_at IS NOT NULL;
+CREATE INDEX deliveries_due ON deliveries (destination, due_at, event)
+  WHERE status = 'pending' AND in_line = 0;
 CREATE INDEX deliveries_running ON deliveries (destination) WHERE status = 'processing';
 CREATE INDEX deliveries_failed  ON deliveries (destination, event) WHERE status = 'failed';
-CREATE UNIQUE INDEX deliveries_lane_head ON deliveries (destination, lane)
-  WHERE lane IS NOT NULL AND due_at IS NOT NULL;
-CREATE INDEX deliveries_lane_queue ON deliveries (destination, lane, rank)
-  WHERE status = 'pending' AND due_at IS NULL;
+CREATE INDEX deliveries_by_lane ON deliveries (destination, lane, in_line, rank, event)
+  WHERE lane IS NOT NULL AND finished_at IS NULL;
 
 -- Inserted before the side effect, so that a crash leaves a trace.
 CREATE TABLE attempts (
@@ -222,21 +225,27 @@ CREATE TABLE replies (
   body         BLOB NOT NULL
 ) STRICT;
 
--- The furthest that each lane has got. It outlives the events.
+-- The newest event that each lane has attempted. It outlives the event.
 CREATE TABLE lane_marks (
   destination TEXT NOT NULL,
   lane        TEXT NOT NULL,
-  rank        INTEGER NOT NULL,  -- the highest ever attempted
-  event       INTEGER NOT NULL,  -- which set it
+  event       INTEGER NOT NULL,
+  sequence    INTEGER,
+  sent_at     INTEGER,
+  received_at INTEGER NOT NULL,
   PRIMARY KEY (destination, lane)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE destination_state (
   destination   TEXT PRIMARY KEY,
-  state         TEXT NOT NULL,  -- active, held, paused or disabled
-  reason        TEXT,           -- a sentence
-  failing_since INTEGER,
-  not_before    INTEGER         -- a Retry-After, or the next probe
+  state         TEXT NOT NULL,     -- active, held, paused or disabled
+  reason        TEXT NOT NULL,     -- a sentence, or ''
+  strikes       INTEGER NOT NULL,  -- failures in a row that point at it rather than at an event
+  failing_since INTEGER,           -- the first failure since the last success
+  held_since    INTEGER,           -- when it was found down, or first asked us to slow down
+  not_before    INTEGER,           -- the next probe, or the end of a Retry-After
+  lane_order    TEXT NOT NULL,     -- the `order` in which its open deliveries are arranged
+  arranged_to   INTEGER            -- while that is being done: the last event dealt with
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE delivery_counts (
@@ -291,16 +300,19 @@ CREATE TABLE sheets (
   name         TEXT NOT NULL,
   position     INTEGER NOT NULL,
   column_count INTEGER NOT NULL DEFAULT 0,  -- the last column with content
+  row_offset   INTEGER NOT NULL DEFAULT 0,  -- lets rows come and go at the top and move no others
   revision     INTEGER NOT NULL DEFAULT 0,  -- grows with each change
   UNIQUE (book, name)
 ) STRICT;
 
 -- Rows with no content are absent.
 CREATE TABLE sheet_rows (
-  sheet  INTEGER NOT NULL REFERENCES sheets ON DELETE CASCADE,
-  number INTEGER NOT NULL,  -- from 1
-  cells  TEXT NOT NULL,     -- a JSON array of strings, numbers, booleans and {"date": TIME}
-  PRIMARY KEY (sheet, number)
+  sheet INTEGER NOT NULL REFERENCES sheets ON DELETE CASCADE,
+  place INTEGER NOT NULL,  -- the row number plus its sheet's row_offset
+  -- A JSON array of strings, numbers, booleans and {"date": TIME}. A value that was read from text
+  -- may be {"value" or "date", "text"}.
+  cells TEXT NOT NULL,
+  PRIMARY KEY (sheet, place)
 ) STRICT, WITHOUT ROWID;
 
 -- What scripts keep in PropertiesService and CacheService. Configured properties are not here.
