@@ -16,12 +16,21 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "base/result.h"
+#include "base/units.h"
 #include "model/cell.h"
 
 namespace ukebako {
 
 using SheetId = std::int64_t;
 using RowNumber = std::int64_t;  // from 1
+
+constexpr RowNumber kMaxRows = 10'000'000;
+constexpr std::int64_t kMaxColumns = 18'278;     // ZZZ
+constexpr std::size_t kMaxChanges = 128 * kMiB;  // in memory, for one run or import
+
+// Whether a text can name a book or a sheet.
+Result<> check_sheet_name(std::string_view name);
 
 struct SheetInfo {
   SheetId id = 0;  // 0 until the sheet is stored

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,5 +27,12 @@ struct StoredSheet {
 };
 
 std::vector<StoredSheet> list_sheets(Connection& db);  // by book, then in the order of their tabs
+std::optional<StoredSheet> find_sheet(Connection& db, std::string_view book, std::string_view name);
+
+enum class RowOrder { ascending, descending };
+
+// Visits the rows with content from `first` to `last`, until `visit` returns false.
+void visit_sheet_rows(Connection& db, SheetId sheet, RowNumber first, RowNumber last,
+                      RowOrder order, FunctionRef<bool(RowNumber, std::string_view json)> visit);
 
 }  // namespace ukebako::store

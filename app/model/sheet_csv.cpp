@@ -1,0 +1,185 @@
+#include "model/sheet_csv.h"
+
+#include <csv.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "base/csv_writer.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "model/charset.h"
+#include "model/workbook.h"
+
+namespace ukebako {
+namespace {
+
+struct CsvSeparator {
+  char character;
+  std::string_view name;
+};
+constexpr std::array<CsvSeparator, 3> kCsvSeparators = {
+    {{',', "comma"}, {';', "semicolon"}, {'\t', "tab"}}};
+
+// Collects what libcsv reports, so that no visitor runs, or throws, inside C code.
+struct CsvCollector {
+  CsvRecord open;
+  std::vector<CsvRecord> finished;
+  bool after_return = false;
+
+  static void on_cell(void* bytes, std::size_t size, void* self) {
+    static_cast<CsvCollector*>(self)->open.emplace_back(
+        std::string_view(static_cast<const char*>(bytes), size));
+  }
+
+  static void on_record(int ending, void* self) {
+    auto& collector = *static_cast<CsvCollector*>(self);
+    const bool ends_crlf = collector.after_return && ending == '\n' && collector.open.empty();
+    if (!ends_crlf) collector.finished.push_back(std::exchange(collector.open, {}));
+    collector.after_return = ending == '\r';
+  }
+};
+
+std::ptrdiff_t csv_line_at(std::string_view text, std::size_t offset) {
+  const std::string_view before = text.substr(0, offset);
+  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  return std::count(before.begin(), before.end(), line_end) + 1;
+}
+
+Result<std::string> decode_csv(std::string_view file, std::string encoding) {
+  if (file.starts_with("PK\x03\x04") || file.starts_with("\xD0\xCF\x11\xE0")) {
+    return Error{"This is a spreadsheet's own format, such as .xlsx. Save the sheet as CSV."};
+  }
+  if (file.starts_with("\xFF\xFE") || file.starts_with("\xFE\xFF")) encoding = "utf-16";
+  if (encoding.empty() || file.starts_with(kCsvStart)) encoding = "utf-8";
+  Result<std::string> text = convert_charset(file, encoding, "utf-8");
+  if (!text) {
+    return Error{text.error().message +
+                 " Save the file as \"CSV UTF-8\", or name its encoding, as in --encoding "
+                 "shift_jis (in the API, ?encoding=shift_jis)."};
+  }
+  if (const std::size_t at = text->find('\0'); at != std::string::npos) {
+    return Error{fmt::format("Line {} holds a zero byte, so this is not text in {}.",
+                             csv_line_at(*text, at), in_quotes(encoding))};
+  }
+  return text;
+}
+
+// How many of the first records have the separator outside quotes.
+int count_records_with(char separator, std::string_view text) {
+  int count = 0;
+  bool is_quoted = false;
+  bool is_counted = false;
+  for (const char character : text.substr(0, 64 * kKiB)) {
+    is_quoted ^= character == '"';
+    if (is_quoted) continue;
+    if (character == '\n' || character == '\r') is_counted = false;
+    if (character == separator && !std::exchange(is_counted, true)) ++count;
+  }
+  return count;
+}
+
+// Also takes the line `sep=;`, with which a file tells Excel, off the text.
+Result<char> choose_separator(std::string_view& text, std::string_view named) {
+  std::string declared;
+  const std::string_view first_line = split_once(text, '\n').first;
+  if (starts_with_ignoring_case(first_line, "sep=") && trim(first_line).size() <= 5) {
+    declared = first_line.substr(4, 1);
+    text = split_once(text, '\n').second;
+  }
+  if (named.empty()) named = declared;
+  if (named.size() == 1) return named.front();
+
+  std::array<std::pair<int, const CsvSeparator*>, kCsvSeparators.size()> ranked;
+  for (std::size_t i = 0; i < ranked.size(); ++i) {
+    const CsvSeparator& separator = kCsvSeparators.at(i);
+    if (equals_ignoring_case(named, separator.name)) return separator.character;
+    ranked.at(i) = {count_records_with(separator.character, text), &separator};
+  }
+  if (!named.empty()) return Error{in_quotes(named) + " is not comma, semicolon or tab."};
+  std::sort(ranked.rbegin(), ranked.rend());
+
+  // A sign that most lines lack, the first among them, is content in a file of one column.
+  const char best = ranked[0].second->character;
+  const std::ptrdiff_t lines = csv_line_at(trim(text), 64 * kKiB);
+  const bool is_rare =
+      first_line.find(best) == std::string_view::npos && ranked[0].first <= lines / 2;
+  if (ranked[0].first == 0 || is_rare) return ',';
+  if (ranked[0].first > ranked[1].first || best == '\t') return best;
+  return Error{
+      "The cells could be separated by commas or by semicolons. Name the separator, as in "
+      "--separator semicolon (in the API, ?separator=semicolon)."};
+}
+
+Cell cell_from_csv(std::string& text, char separator, const TimeZone& zone) {
+  // The apostrophe with which an export keeps a cell from running as a formula.
+  if (text.starts_with('\'') && looks_like_formula(std::string_view(text).substr(1))) {
+    return {text.substr(1)};
+  }
+  // Where semicolons separate cells, 1.234 may well be over a thousand.
+  if (separator == ';' && text.size() > 4 && text[text.size() - 4] == '.') return {std::move(text)};
+  if (text.find('\r') != std::string::npos) text = replace_all(text, "\r\n", "\n");
+  return typed_cell(text, zone);
+}
+
+}  // namespace
+
+Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRecord&)> visit) {
+  csv_parser parser{};
+  // Google Sheets saves tab-separated files with no quoting, so a quote may stand anywhere there.
+  csv_init(&parser, CSV_REPALL_NL | (separator == '\t' ? 0 : CSV_STRICT));
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> freed(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  csv_set_space_func(&parser, [](unsigned char /*character*/) { return 0; });
+  csv_set_blk_size(&parser, 64 * kKiB);
+
+  CsvCollector collector;
+  std::size_t visited = 0;
+  const auto visit_finished = [&] {
+    for (CsvRecord& record : collector.finished) visit(record);
+    visited += collector.finished.size();
+    collector.finished.clear();
+  };
+  for (std::size_t at = 0; at < text.size(); visit_finished()) {
+    const std::size_t size = std::min(text.size() - at, 16 * kKiB);
+    at += csv_parse(&parser, text.data() + at, size, CsvCollector::on_cell, CsvCollector::on_record,
+                    &collector);
+    const std::size_t row = visited + collector.finished.size() + 1;
+    if (csv_error(&parser) != CSV_SUCCESS) {
+      return Error{fmt::format(
+          "Line {} has a stray double quote, in row {}. A cell that holds one is put in double "
+          "quotes, and the one inside is doubled.",
+          csv_line_at(text, at), row)};
+    }
+    if (std::ssize(collector.open) > kMaxColumns) {
+      return Error{fmt::format("Row {} has more than {} columns.", row, kMaxColumns)};
+    }
+  }
+  csv_set_opts(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
+  if (csv_fini(&parser, CsvCollector::on_cell, CsvCollector::on_record, &collector) != 0) {
+    return Error{fmt::format("A double quote opens in row {} and never closes.", visited + 1)};
+  }
+  visit_finished();
+  return Done{};
+}
+
+Result<> rows_from_csv(std::string_view file, const CsvOptions& options, const TimeZone& zone,
+                       FunctionRef<void(const Row&)> visit) {
+  const Result<std::string> decoded = decode_csv(file, options.encoding);
+  if (!decoded) return decoded.error();
+  std::string_view text = without_bom(*decoded);
+  const Result<char> separator = choose_separator(text, options.separator);
+  if (!separator) return separator.error();
+  if (trim(text).empty()) return Error{"The file is empty."};
+
+  return read_csv(text, *separator, [&](CsvRecord& record) {
+    Row row;
+    for (std::string& cell : record) row.push_back(cell_from_csv(cell, *separator, zone));
+    visit(row);
+  });
+}
+
+}  // namespace ukebako

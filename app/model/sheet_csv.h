@@ -1,0 +1,32 @@
+// CSV as spreadsheets save it, read into rows. Pure functions, safe from any thread.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "base/result.h"
+#include "base/units.h"
+#include "model/cell.h"
+
+namespace ukebako {
+
+constexpr std::size_t kMaxCsvFile = 32 * kMiB;
+
+using CsvRecord = std::vector<std::string>;
+
+// Visits every record, empty ones too. The error names the line; records before it were visited.
+// `visit` may throw.
+Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRecord&)> visit);
+
+struct CsvOptions {
+  std::string encoding;   // empty: UTF-8
+  std::string separator;  // comma, semicolon or tab; empty: whichever the file uses
+};
+
+// Visits each row of a file, from the first. The error says what is wrong and what to do.
+Result<> rows_from_csv(std::string_view file, const CsvOptions& options, const TimeZone& zone,
+                       FunctionRef<void(const Row&)> visit);
+
+}  // namespace ukebako

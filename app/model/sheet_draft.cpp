@@ -1,0 +1,216 @@
+#include "model/sheet_draft.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "base/text.h"
+
+namespace ukebako {
+namespace {
+
+constexpr std::int64_t kRowsPerScan = 256;
+constexpr std::size_t kMaxSheets = 1000;
+
+std::size_t memory_of(const PackedRow& row) {
+  constexpr std::size_t kMapNode = 96;
+  return row.json.size() + kMapNode;
+}
+
+void check_row_number(RowNumber number) {
+  if (number > kMaxRows) {
+    throw std::length_error(fmt::format("A sheet holds at most {} rows.", kMaxRows));
+  }
+}
+
+}  // namespace
+
+SheetDraft::SheetDraft(Workbooks& stored, SheetInfo info, std::size_t& size)
+    : stored_(stored), size_(size), changed_(info.id == 0) {
+  if (info.last_row > 0) runs_.push_back({1, 1, info.last_row});
+  changes_.info = std::move(info);
+}
+
+RowNumber SheetDraft::last_row() {
+  RowNumber& last = changes_.info.last_row;
+  while (may_be_shorter_ && last > 0) {
+    const RowNumber end = last;
+    last = std::max<RowNumber>(end - kRowsPerScan, 0);
+    read(last + 1, end, [&](RowNumber number, std::string_view /*json*/) {
+      last = number;
+      may_be_shorter_ = false;
+    });
+  }
+  may_be_shorter_ = false;
+  return last;
+}
+
+std::int64_t SheetDraft::last_column() {
+  std::int64_t& last = changes_.info.last_column;
+  if (!may_be_narrower_) return last;
+  // The heading is usually the widest row, which ends the search at once.
+  std::int64_t widest = 0;
+  for (RowNumber first = 1, count = 1; widest < last && first <= last_row();
+       first += count, count = kRowsPerScan) {
+    read(first, first + count - 1, [&](RowNumber /*number*/, std::string_view json) {
+      widest = std::max(widest, std::ssize(unpack(json)));
+    });
+  }
+  may_be_narrower_ = false;
+  return last = widest;
+}
+
+void SheetDraft::read(RowNumber first, RowNumber last, Workbooks::RowVisitor visit) {
+  auto written = changes_.rows.lower_bound(first);
+  const auto visit_written_up_to = [&](RowNumber end) {
+    for (; written != changes_.rows.end() && written->first <= end; ++written) {
+      if (written->second.width > 0) visit(written->first, written->second.json);
+    }
+  };
+  auto run = std::partition_point(runs_.begin(), runs_.end(), [&](const RowRun& each) {
+    return each.to + each.count <= first;
+  });
+  for (; run != runs_.end() && run->to <= last; ++run) {
+    const std::int64_t shift = run->to - run->from;
+    stored_.read_rows(id(), std::max(first, run->to) - shift,
+                      std::min(last, run->to + run->count - 1) - shift,
+                      [&](RowNumber number, std::string_view json) {
+                        visit_written_up_to(number + shift);
+                        if (!changes_.rows.contains(number + shift)) visit(number + shift, json);
+                      });
+  }
+  visit_written_up_to(last);
+}
+
+void SheetDraft::write(RowNumber number, PackedRow row) {
+  SheetInfo& info = changes_.info;
+  const bool replaces = number <= info.last_row;
+  if (!replaces && row.width == 0) return;
+  check_row_number(number);
+  if (row.width > kMaxColumns) {
+    throw std::length_error(fmt::format("A sheet holds at most {} columns.", kMaxColumns));
+  }
+  const auto earlier = changes_.rows.find(number);
+  const std::size_t freed = earlier == changes_.rows.end() ? 0 : memory_of(earlier->second);
+  if (size_ - freed + memory_of(row) > kMaxChanges) {
+    throw std::length_error("The changes to sheets take more than " + format_size(kMaxChanges) +
+                            ", which is the most for one run or import.");
+  }
+  size_ = size_ - freed + memory_of(row);
+
+  changed_ = true;
+  may_be_shorter_ |= row.width == 0;
+  may_be_narrower_ |= replaces && row.width < info.last_column;
+  info.last_row = std::max(info.last_row, number);
+  info.last_column = std::max(info.last_column, row.width);
+  changes_.rows.insert_or_assign(number, std::move(row));
+}
+
+void SheetDraft::insert_rows(RowNumber before, std::int64_t count) {
+  if (before > last_row()) return;
+  check_row_number(last_row() + count);
+  splice(before, 0, count);
+}
+
+void SheetDraft::delete_rows(RowNumber first, std::int64_t count) {
+  if (first > last_row()) return;
+  const std::int64_t to_the_end = last_row() - first + 1;
+  splice(first, std::min(count, to_the_end), 0);
+  may_be_shorter_ = count >= to_the_end;
+  may_be_narrower_ = true;
+}
+
+void SheetDraft::splice(RowNumber first, std::int64_t removed, std::int64_t added) {
+  const RowNumber after = first + removed;
+  const std::int64_t shift = added - removed;
+
+  std::vector<RowRun> runs;
+  for (const RowRun& run : runs_) {
+    if (run.to < first) runs.push_back({run.from, run.to, std::min(run.count, first - run.to)});
+    const std::int64_t skipped = std::max<std::int64_t>(after - run.to, 0);
+    if (skipped < run.count) {
+      runs.push_back({run.from + skipped, run.to + skipped + shift, run.count - skipped});
+    }
+  }
+  runs_ = std::move(runs);
+
+  std::map<RowNumber, PackedRow> shifted;
+  for (auto row = changes_.rows.lower_bound(first); row != changes_.rows.end();) {
+    auto node = changes_.rows.extract(row++);
+    if (node.key() < after) {
+      size_ -= memory_of(node.mapped());
+    } else {
+      node.key() += shift;
+      shifted.insert(shifted.end(), std::move(node));
+    }
+  }
+  changes_.rows.merge(shifted);
+  changes_.info.last_row += shift;
+  changed_ = moved_ = true;
+}
+
+void SheetDraft::rename(std::string_view name) {
+  changes_.info.name = name;
+  changed_ = true;
+}
+
+SheetChanges SheetDraft::finish() {
+  last_row();
+  last_column();
+  if (moved_) changes_.kept = std::move(runs_);
+  return std::move(changes_);
+}
+
+BookDraft::BookDraft(Workbooks& stored, std::string name, std::size_t& size)
+    : stored_(stored), name_(std::move(name)), size_(size) {
+  for (SheetInfo& info : stored.sheets(name_)) {
+    stored_order_.push_back(info.id);
+    sheets_.push_back(std::make_shared<SheetDraft>(stored, std::move(info), size));
+  }
+}
+
+std::shared_ptr<SheetDraft> BookDraft::find(std::string_view name) const {
+  const auto found = std::find_if(sheets_.begin(), sheets_.end(), [&](const auto& sheet) {
+    return equals_ignoring_case(sheet->name(), name);
+  });
+  return found == sheets_.end() ? nullptr : *found;
+}
+
+std::shared_ptr<SheetDraft> BookDraft::find_or_add(std::string_view name) {
+  if (auto found = find(name)) return found;
+  if (sheets_.size() >= kMaxSheets) {
+    throw std::length_error(fmt::format("A book holds at most {} sheets.", kMaxSheets));
+  }
+  return sheets_.emplace_back(
+      std::make_shared<SheetDraft>(stored_, SheetInfo{.name = std::string(name)}, size_));
+}
+
+void BookDraft::move(const SheetDraft& sheet, std::size_t position) {
+  const std::shared_ptr<SheetDraft> kept = find(sheet.name());
+  remove(sheet);
+  sheets_.insert(sheets_.begin() + static_cast<std::ptrdiff_t>(std::min(position, sheets_.size())),
+                 kept);
+}
+
+void BookDraft::remove(const SheetDraft& sheet) {
+  std::erase_if(sheets_, [&](const auto& each) { return each.get() == &sheet; });
+}
+
+void BookDraft::finish(WorkbookChanges& changes) {
+  for (const SheetId id : stored_order_) {
+    const auto has_id = [&](const auto& sheet) { return sheet->id() == id; };
+    if (std::none_of(sheets_.begin(), sheets_.end(), has_id)) changes.removed_sheets.push_back(id);
+  }
+  for (std::size_t position = 0; position < sheets_.size(); ++position) {
+    SheetDraft& sheet = *sheets_[position];
+    const bool is_in_place =
+        position < stored_order_.size() && stored_order_[position] == sheet.id();
+    if (is_in_place && !sheet.is_changed()) continue;
+    SheetChanges& added = changes.sheets.emplace_back(sheet.finish());
+    added.book = name_;
+    added.position = static_cast<std::int64_t>(position);
+  }
+}
+
+}  // namespace ukebako

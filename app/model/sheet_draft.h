@@ -1,0 +1,77 @@
+// A sheet and a book as they would be after changes that are not stored yet. They read only the
+// rows asked for, so the cost of a change does not depend on the size of the sheet. The caller
+// holds the book. For one thread at a time. A change past a limit throws std::length_error.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/workbook.h"
+
+namespace ukebako {
+
+class SheetDraft {
+ public:
+  // `size` counts the memory that changes take, and may be shared among drafts.
+  SheetDraft(Workbooks& stored, SheetInfo info, std::size_t& size);
+
+  SheetId id() const { return changes_.info.id; }
+  const std::string& name() const { return changes_.info.name; }
+  RowNumber last_row();
+  std::int64_t last_column();
+
+  // Visits the rows with content from `first` to `last`, in order.
+  void read(RowNumber first, RowNumber last, Workbooks::RowVisitor visit);
+
+  void write(RowNumber number, PackedRow row);
+  void insert_rows(RowNumber before, std::int64_t count);
+  void delete_rows(RowNumber first, std::int64_t count);
+  void rename(std::string_view name);
+
+  bool is_changed() const { return changed_; }
+  SheetChanges finish();
+
+ private:
+  void splice(RowNumber first, std::int64_t removed, std::int64_t added);
+
+  Workbooks& stored_;
+  std::size_t& size_;
+  SheetChanges changes_;
+  std::vector<RowRun> runs_;  // where the stored rows are now
+  bool changed_;
+  bool moved_ = false;
+
+  // While these are set, the last row or column in changes_.info is only an upper bound.
+  bool may_be_shorter_ = false;
+  bool may_be_narrower_ = false;
+};
+
+class BookDraft {
+ public:
+  using Sheets = std::vector<std::shared_ptr<SheetDraft>>;
+
+  BookDraft(Workbooks& stored, std::string name, std::size_t& size);
+
+  const Sheets& sheets() const { return sheets_; }  // in the order of their tabs
+
+  // As in a spreadsheet, the letter case of a name does not matter. Null if there is none.
+  std::shared_ptr<SheetDraft> find(std::string_view name) const;
+  std::shared_ptr<SheetDraft> find_or_add(std::string_view name);
+
+  void move(const SheetDraft& sheet, std::size_t position);
+  void remove(const SheetDraft& sheet);
+
+  // Adds what has changed to `changes`. The draft is of no use afterwards.
+  void finish(WorkbookChanges& changes);
+
+ private:
+  Workbooks& stored_;
+  std::string name_;
+  std::size_t& size_;
+  std::vector<SheetId> stored_order_;
+  Sheets sheets_;
+};
+
+}  // namespace ukebako

@@ -1,0 +1,43 @@
+#include "model/workbook.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako {
+
+Result<> check_sheet_name(std::string_view name) {
+  const auto characters =
+      std::count_if(name.begin(), name.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
+  const bool has_control =
+      std::any_of(name.begin(), name.end(), [](unsigned char byte) { return byte < ' '; });
+  if (trim(name).empty() || characters > 100 || has_control || !is_utf8(name)) {
+    return Error{in_quotes(name) +
+                 " cannot name a book or a sheet: use 1 to 100 characters, and no control "
+                 "characters."};
+  }
+  return Done{};
+}
+
+BookHold Workbooks::hold(std::vector<std::string> books, Duration patience,
+                         const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  const auto claim = claims_.insert(claims_.end(), std::move(books));
+  const auto overlaps = [&](const std::vector<std::string>& other) {
+    return std::find_first_of(other.begin(), other.end(), claim->begin(), claim->end()) !=
+           other.end();
+  };
+  const bool granted = released_.wait_for(
+      lock, stop, patience, [&] { return std::none_of(claims_.begin(), claim, overlaps); });
+  lock.unlock();
+
+  const BookHold held(this, [this, claim](const void* /*self*/) {
+    const std::lock_guard guard(mutex_);
+    claims_.erase(claim);
+    released_.notify_all();
+  });
+  return granted ? held : nullptr;
+}
+
+}  // namespace ukebako
