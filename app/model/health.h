@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/names.h"
+#include "model/outcome.h"
 
 namespace ukebako {
 
@@ -20,5 +21,35 @@ enum class DestinationState {
 constexpr auto names_of(DestinationState /*tag*/) {
   return std::to_array<std::string_view>({"active", "held", "paused", "disabled"});
 }
+
+constexpr Duration kLongestRetryAfter = 1h;
+constexpr Duration kLongestProbeWait = 5min;
+constexpr Duration kDisableAfter = 5 * 24h;
+
+struct Health {
+  DestinationState state = DestinationState::active;
+  std::string reason;                 // a sentence
+  int strikes = 0;                    // failures in a row that point at it rather than at an event
+  std::optional<Time> failing_since;  // the first failure since the last success
+  std::optional<Time> held_since;     // when it was found down, or first asked us to slow down
+  std::optional<Time> not_before;     // the next probe, or the end of a Retry-After
+
+  bool operator==(const Health&) const = default;
+
+  bool awaits_operator() const {
+    return state == DestinationState::paused || state == DestinationState::disabled;
+  }
+  bool takes_one_at_a_time() const { return held_since || not_before; }
+};
+
+// How long the destination asked to be left alone, within our cap; zero if it did not ask.
+Duration requested_wait(const Outcome& outcome);
+
+// Whether a failure is owed to trouble that was known before it, and so costs its delivery no try.
+bool is_excused(const Health& before, const Outcome& outcome);
+
+// `is_first_try`: the delivery has not failed before. An event that fails again may simply be bad,
+// so that says nothing about the destination.
+Health after_attempt(Health health, const Outcome& outcome, bool is_first_try, Time now);
 
 }  // namespace ukebako

@@ -1,0 +1,81 @@
+#include "model/delivery.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/crypto.h"
+#include "base/encoding.h"
+#include "base/text.h"
+#include "model/health.h"
+
+namespace ukebako {
+namespace {
+
+constexpr std::size_t kMessageIdBytes = 16;
+
+Duration with_jitter(Duration wait) {
+  return wait + std::chrono::ceil<Duration>(wait * random_fraction() / 10);
+}
+
+Fate after_interruption(const Delivery& delivery, const RetryPolicy& policy) {
+  if (policy.fail_on_interrupt) {
+    return ended(delivery, Ending::interrupted,
+                 R"(Its attempt was interrupted, and on_interrupt is "fail".)");
+  }
+  const int interruptions = delivery.interruptions + 1;
+  if (interruptions > kMaxInterruptions) {
+    return ended(delivery, Ending::interrupted,
+                 fmt::format("{} attempts in a row were interrupted.", interruptions));
+  }
+  return {
+      .status = DeliveryStatus::pending, .tries = delivery.tries, .interruptions = interruptions};
+}
+
+}  // namespace
+
+Fate ended(const Delivery& delivery, Ending ending, std::string note) {
+  const auto status = ending < Ending::stale ? DeliveryStatus::failed : DeliveryStatus::skipped;
+  return {.status = status, .ending = ending, .note = std::move(note), .tries = delivery.tries};
+}
+
+Fate cancelled(const Delivery& delivery) {
+  return ended(delivery, Ending::cancelled, "It was cancelled.");
+}
+
+Fate after_attempt(const Delivery& delivery, const Outcome& outcome, const RetryPolicy& policy,
+                   std::optional<Duration> excused_for) {
+  if (outcome.verdict == Verdict::ok) {
+    return {.status = DeliveryStatus::succeeded, .tries = delivery.tries};
+  }
+  if (delivery.ending == Ending::cancelled) return cancelled(delivery);
+  if (outcome.verdict == Verdict::interrupted) return after_interruption(delivery, policy);
+
+  Fate again{.status = DeliveryStatus::pending, .tries = delivery.tries};
+  if (excused_for) {
+    again.wait = with_jitter(*excused_for);
+    return again;
+  }
+  if (outcome.verdict == Verdict::permanent) {
+    return ended(delivery, Ending::permanent, outcome.summary);
+  }
+  if (static_cast<std::size_t>(delivery.tries) >= policy.waits.size()) {
+    return ended(delivery, Ending::exhausted,
+                 fmt::format("No retry is left after {}. {}", counted(delivery.attempts, "attempt"),
+                             outcome.summary));
+  }
+  again.wait = with_jitter(std::max(policy.waits[again.tries++], requested_wait(outcome)));
+  return again;
+}
+
+std::string first_message_id(std::string_view source, std::string_view event_id,
+                             std::string_view body_sha256, std::string_view destination) {
+  // Names hold no line end and the hash has a fixed length, so no two inputs give the same text.
+  const std::string facts = fmt::format("{}\n{}\n{}{}", source, destination, body_sha256, event_id);
+  return "msg_" + to_hex(sha256(facts).substr(0, kMessageIdBytes));
+}
+
+std::string random_message_id() { return "msg_" + to_hex(random_bytes(kMessageIdBytes)); }
+
+}  // namespace ukebako

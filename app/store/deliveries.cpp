@@ -1,0 +1,171 @@
+#include "store/deliveries.h"
+
+#include <string>
+
+#include "base/utf8.h"
+
+namespace ukebako::store {
+namespace {
+
+std::string select_deliveries(std::string_view rest) {
+  return std::string(R"(SELECT id, event, destination, message_id, status, reason, attempts, tries,
+                               interruptions, due_at, lane FROM deliveries )")
+      .append(rest);
+}
+
+std::optional<Delivery> next_delivery_row(Statement& rows) {
+  if (!rows.next()) return std::nullopt;
+  Delivery row;
+  rows.read(row.id, row.event, row.destination, row.message_id, row.status, row.ending,
+            row.attempts, row.tries, row.interruptions, row.due_at, row.lane);
+  return row;
+}
+
+std::optional<Delivery> first_delivery_row(Statement rows) { return next_delivery_row(rows); }
+
+std::vector<Delivery> all_delivery_rows(Statement rows) {
+  std::vector<Delivery> found;
+  while (auto row = next_delivery_row(rows)) found.push_back(std::move(*row));
+  return found;
+}
+
+}  // namespace
+
+std::optional<Delivery> load_delivery(Connection& db, DeliveryId id) {
+  static const std::string sql = select_deliveries("WHERE id = ?");
+  return first_delivery_row(db.query(sql, id));
+}
+
+std::optional<Delivery> find_delivery(Connection& db, EventNumber event,
+                                      std::string_view destination) {
+  static const std::string sql = select_deliveries("WHERE event = ? AND destination = ?");
+  return first_delivery_row(db.query(sql, event, destination));
+}
+
+std::vector<Delivery> deliveries_of_event(Connection& db, EventNumber event) {
+  static const std::string sql = select_deliveries("WHERE event = ? ORDER BY destination");
+  return all_delivery_rows(db.query(sql, event));
+}
+
+std::vector<Delivery> running_deliveries(Connection& db) {
+  static const std::string sql = select_deliveries("WHERE status = 'processing'");
+  return all_delivery_rows(db.query(sql));
+}
+
+int count_running(Connection& db, std::string_view destination) {
+  const auto count = db.value<int>(
+      "SELECT n FROM delivery_counts WHERE destination = ? AND status = 'processing'", destination);
+  return count.value_or(0);
+}
+
+DeliveryId open_delivery(Connection& db, EventNumber event, std::string_view destination,
+                         std::string_view message_id, bool forced, Time now) {
+  const auto id = db.value<DeliveryId>(
+      "SELECT id FROM deliveries WHERE event = ? AND destination = ?", event, destination);
+  if (!id) {
+    db.execute(R"(INSERT INTO deliveries (event, destination, message_id, status, routed_at, forced)
+                  VALUES (?, ?, ?, 'pending', ?, ?))",
+               event, destination, message_id, now, forced);
+    return db.last_row_id();
+  }
+  db.execute(R"(UPDATE deliveries
+                SET message_id = ?, forced = ?, status = 'pending', reason = NULL, note = NULL,
+                    tries = 0, interruptions = 0, finished_at = NULL, lane = NULL, rank = NULL
+                WHERE id = ?)",
+             message_id, forced, *id);
+  return *id;
+}
+
+void apply_fate(Connection& db, const Delivery& delivery, const Fate& fate, Time now) {
+  const bool is_final = fate.status != DeliveryStatus::pending;
+  db.execute(R"(UPDATE deliveries
+                SET status = ?1, reason = ?2, note = ?3, tries = ?4, interruptions = ?5,
+                    wait_ms = ?6, due_at = ?7 + ?6, finished_at = iif(?8, ?7, NULL), in_line = 0
+                WHERE id = ?9)",
+             fate.status, fate.ending, fate.note, fate.tries, fate.interruptions, fate.wait, now,
+             is_final, delivery.id);
+  if (is_final) settle_event(db, delivery.event, now);
+}
+
+void settle_event(Connection& db, EventNumber event, Time now) {
+  const auto status = db.value<EventStatus>(R"(
+      SELECT CASE WHEN max(finished_at IS NULL) THEN 'processing'
+                  WHEN max(status = 'failed') THEN 'failed' ELSE 'succeeded' END
+      FROM deliveries WHERE event = ?)",
+                                            event);
+  db.execute(R"(UPDATE webhook_events
+                SET processing_status = ?1, processed_at = iif(?1 = 'processing', NULL, ?2),
+                    note = NULL
+                WHERE id = ?3 AND processing_status <> ?1)",
+             status, now, event);
+}
+
+std::optional<Delivery> next_delivery(Connection& db, std::string_view destination) {
+  static const std::string sql = select_deliveries(
+      "WHERE destination = ? AND status = 'pending' AND in_line = 0 ORDER BY due_at, event LIMIT "
+      "1");
+  return first_delivery_row(db.query(sql, destination));
+}
+
+std::optional<Delivery> newest_ready_delivery(Connection& db, std::string_view destination) {
+  static const std::string sql = select_deliveries(
+      R"(WHERE destination = ? AND status = 'pending' AND in_line = 0 AND due_at IS NULL
+         ORDER BY event DESC LIMIT 1)");
+  return first_delivery_row(db.query(sql, destination));
+}
+
+void ripen_retries(Connection& db, std::string_view destination, Time now) {
+  const auto ripe = db.values<DeliveryId>(R"(
+      SELECT id FROM deliveries
+      WHERE destination = ? AND status = 'pending' AND in_line = 0 AND due_at <= ? LIMIT 256)",
+                                          destination, now);
+  for (const DeliveryId id : ripe) {
+    db.execute("UPDATE deliveries SET due_at = NULL, wait_ms = NULL WHERE id = ?", id);
+  }
+}
+
+void hasten_retries(Connection& db, std::string_view destination, Time since) {
+  db.execute(R"(UPDATE deliveries SET due_at = NULL, wait_ms = NULL
+                WHERE destination = ?1 AND status = 'pending' AND in_line = 0
+                  AND due_at >= ?2 AND due_at - wait_ms >= ?2)",
+             destination, since);
+}
+
+Delivery begin_attempt(Connection& db, Delivery delivery, Time now) {
+  delivery.status = DeliveryStatus::processing;
+  delivery.due_at.reset();
+  ++delivery.attempts;
+  db.execute(R"(UPDATE deliveries
+                SET status = 'processing', attempts = ?, due_at = NULL, wait_ms = NULL WHERE id = ?)",
+             delivery.attempts, delivery.id);
+  db.execute("INSERT INTO attempts (delivery, number, message_id, started_at) VALUES (?, ?, ?, ?)",
+             delivery.id, delivery.attempts, delivery.message_id, now);
+  return delivery;
+}
+
+void end_attempt(Connection& db, const Delivery& delivery, const Outcome& outcome,
+                 std::optional<Duration> duration) {
+  db.execute(R"(UPDATE attempts SET duration_ms = ?, outcome = ?, code = ?, summary = ?, excerpt = ?
+                WHERE delivery = ? AND number = ?)",
+             duration, outcome.verdict, outcome.code, to_utf8(outcome.summary),
+             Blob{outcome.excerpt}, delivery.id, delivery.attempts);
+}
+
+void mark_cancelled(Connection& db, DeliveryId id) {
+  db.execute("UPDATE deliveries SET reason = ? WHERE id = ?", Ending::cancelled, id);
+}
+
+void store_reply(Connection& db, EventNumber event, const Response& reply) {
+  db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", event,
+             reply.headers.find("Content-Type").value_or("text/plain; charset=utf-8"),
+             Blob{reply.body});
+}
+
+std::optional<Response> load_reply(Connection& db, EventNumber event) {
+  Statement row = db.query("SELECT content_type, body FROM replies WHERE event = ?", event);
+  if (!row.next()) return std::nullopt;
+  return Response{.headers = {{"Content-Type", row.get<std::string>(0)}},
+                  .body = row.get<std::string>(1)};
+}
+
+}  // namespace ukebako::store

@@ -1,0 +1,52 @@
+// The queue of deliveries, and their attempts. Whoever opens or closes a delivery also tells its
+// lane: see lanes.h. For use inside Store::read or Store::write.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/delivery.h"
+#include "store/connection.h"
+
+namespace ukebako::store {
+
+std::optional<Delivery> load_delivery(Connection& db, DeliveryId id);
+std::optional<Delivery> find_delivery(Connection& db, EventNumber event,
+                                      std::string_view destination);
+std::vector<Delivery> deliveries_of_event(Connection& db, EventNumber event);
+std::vector<Delivery> running_deliveries(Connection& db);
+int count_running(Connection& db, std::string_view destination);
+
+// Makes the delivery, or starts a finished one afresh while keeping its attempts.
+DeliveryId open_delivery(Connection& db, EventNumber event, std::string_view destination,
+                         std::string_view message_id, bool forced, Time now);
+
+// Also brings the event's status up to date. `now` is what a wait is counted from.
+void apply_fate(Connection& db, const Delivery& delivery, const Fate& fate, Time now);
+
+// Derives a routed event's status from its deliveries.
+void settle_event(Connection& db, EventNumber event, Time now);
+
+// The oldest delivery that is ready, or else the one whose retry comes first.
+std::optional<Delivery> next_delivery(Connection& db, std::string_view destination);
+std::optional<Delivery> newest_ready_delivery(Connection& db, std::string_view destination);
+
+// Makes ready a batch of the retries whose time has come.
+void ripen_retries(Connection& db, std::string_view destination, Time now);
+
+// Makes ready the retries of attempts that have failed since `since`.
+void hasten_retries(Connection& db, std::string_view destination, Time since);
+
+// Returns the delivery as it then is.
+Delivery begin_attempt(Connection& db, Delivery delivery, Time now);
+void end_attempt(Connection& db, const Delivery& delivery, const Outcome& outcome,
+                 std::optional<Duration> duration);
+
+// Notes that a running delivery is to end with its attempt.
+void mark_cancelled(Connection& db, DeliveryId id);
+
+void store_reply(Connection& db, EventNumber event, const Response& reply);
+std::optional<Response> load_reply(Connection& db, EventNumber event);
+
+}  // namespace ukebako::store

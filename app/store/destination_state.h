@@ -1,0 +1,34 @@
+// What is kept under a destination's name, apart from its deliveries. For use inside Store::read or
+// Store::write.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "model/event.h"
+#include "model/health.h"
+#include "store/connection.h"
+
+namespace ukebako::store {
+
+struct DestinationRecord {
+  Health health;
+  Order order = Order::none;               // in which its open deliveries are arranged
+  std::optional<EventNumber> arranged_to;  // while that is being done: the last event dealt with
+};
+
+DestinationRecord load_destination(Connection& db, std::string_view name);
+void save_destination(Connection& db, std::string_view name, const DestinationRecord& record);
+
+// Moves what the events after `after` have under one name to another, a batch at a time. Returns
+// the `after` of the next batch, if there is one. Start with 0.
+std::optional<EventNumber> rename_destination(Connection& db, std::string_view from,
+                                              std::string_view to, EventNumber after);
+
+// The clock was set by `jump`: moves every stored wait with it.
+void shift_waits(Connection& db, Duration jump);
+
+// The clock may have been set back while no server ran: no wait may end later than if it began now.
+void limit_waits(Connection& db, Time now);
+
+}  // namespace ukebako::store

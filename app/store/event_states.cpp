@@ -1,0 +1,105 @@
+#include "store/event_states.h"
+
+#include <fmt/core.h>
+
+namespace ukebako::store {
+namespace {
+
+std::string select_event_states(std::string_view rest) {
+  return std::string(R"(SELECT id, source, event_id, id_origin, event_type, received_at, body_size,
+                               body_sha256, processing_status, quarantine IS NOT NULL
+                        FROM webhook_events )")
+      .append(rest);
+}
+
+std::optional<EventState> next_event_state(Statement& rows) {
+  if (!rows.next()) return std::nullopt;
+  EventState row;
+  rows.read(row.number, row.source, row.id, row.id_origin, row.type, row.received_at, row.body_size,
+            row.body_sha256, row.status, row.is_quarantined);
+  return row;
+}
+
+}  // namespace
+
+std::optional<EventState> load_event_state(Connection& db, EventNumber number) {
+  static const std::string sql = select_event_states("WHERE id = ?");
+  Statement row = db.query(sql, number);
+  return next_event_state(row);
+}
+
+std::optional<EventState> latest_event_state(Connection& db, std::string_view source) {
+  static const std::string sql = select_event_states("WHERE source = ? ORDER BY id DESC LIMIT 1");
+  Statement row = db.query(sql, source);
+  return next_event_state(row);
+}
+
+std::vector<EventState> pending_events(Connection& db, std::size_t limit) {
+  static const std::string sql =
+      select_event_states("WHERE processing_status = 'pending' ORDER BY id LIMIT ?");
+  std::vector<EventState> found;
+  Statement rows = db.query(sql, limit);
+  while (auto row = next_event_state(rows)) found.push_back(std::move(*row));
+  return found;
+}
+
+bool begin_processing(Connection& db, EventNumber number) {
+  return db.execute(R"(UPDATE webhook_events SET processing_status = 'processing'
+                       WHERE id = ? AND processing_status = 'pending')",
+                    number) == 1;
+}
+
+// One statement for them all, since an inbox with no destinations does this for every event.
+void finish_unrouted(Connection& db, std::span<const EventNumber> numbers, EventStatus status,
+                     std::string_view note, Time now) {
+  std::string list;
+  for (const EventNumber number : numbers) {
+    list.append(list.empty() ? "" : ",").append(std::to_string(number));
+  }
+  db.execute(R"(UPDATE webhook_events SET processing_status = ?, note = ?, processed_at = ?
+                WHERE id IN (SELECT value FROM json_each(?)) AND +processing_status = 'pending')",
+             status, note, now, '[' + list + ']');
+}
+
+void lift_quarantine(Connection& db, EventNumber number, const std::optional<Envelope>& envelope) {
+  db.execute(R"(UPDATE webhook_events
+                SET processing_status = 'pending', quarantine = NULL, note = NULL, processed_at = NULL
+                WHERE id = ?)",
+             number);
+  if (!envelope) return;
+  db.execute(R"(UPDATE webhook_events
+                SET event_type = ?, schema_version = ?, entity = ?, sequence = ?, occurred_at = ?
+                WHERE id = ?)",
+             envelope->type, envelope->version, envelope->entity, envelope->sequence,
+             envelope->occurred_at, number);
+}
+
+bool adopt_id(Connection& db, const EventState& event, const Envelope& envelope, Time now) {
+  const std::string id = envelope.id_origin == IdOrigin::content
+                             ? fmt::format("{}@{:013}", envelope.id, to_unix_ms(event.received_at))
+                             : envelope.id;
+  const int originals = db.execute(
+      R"(UPDATE webhook_events SET duplicates = duplicates + 1, last_duplicate_at = ?
+         WHERE event_id = ? AND source = ? AND id <> ?)",
+      now, id, event.source, event.number);
+  if (originals > 0 || db.value<int>("SELECT 1 FROM tombstones WHERE event_id = ? AND source = ?",
+                                     id, event.source)) {
+    return false;
+  }
+  db.execute("UPDATE webhook_events SET event_id = ?, id_origin = ? WHERE id = ?", id,
+             envelope.id_origin, event.number);
+  return true;
+}
+
+void delete_event(Connection& db, EventNumber number) {
+  db.execute("DELETE FROM webhook_events WHERE id = ?", number);
+}
+
+void add_history(Connection& db, EventNumber number, const Action& action, std::string_view note,
+                 Time now) {
+  db.execute(R"(INSERT INTO history (event, at, action, destination, forced, note)
+                VALUES (?, ?, ?, ?, ?, ?))",
+             number, now, action.kind, action.destination, action.force, note);
+}
+
+}  // namespace ukebako::store

@@ -1,0 +1,203 @@
+#include "store/lanes.h"
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "model/ordering.h"
+#include "store/deliveries.h"
+
+namespace ukebako::store {
+namespace {
+
+constexpr std::size_t kEventsArrangedAtOnce = 200;
+
+std::optional<Place> read_lane_place(Statement row) {
+  if (!row.next()) return std::nullopt;
+  Place place;
+  row.read(place.event, place.sequence, place.sent_at, place.received_at);
+  return place;
+}
+
+class Lane {
+ public:
+  Lane(Connection& db, std::string_view destination, std::string_view name, Order order)
+      : db_(db), destination_(destination), name_(name), order_(order) {}
+
+  void advance(Time now) {
+    if (is_guarded(order_)) skip_overtaken(now);
+    choose_head();
+  }
+
+  void raise_mark(EventNumber event) {
+    const Place place = place_of(event);
+    if (order_ == Order::sequence && !place.sequence) return;
+    if (const auto bar = mark(); bar && is_overtaken(order_, place, *bar)) return;
+    db_.execute("INSERT OR REPLACE INTO lane_marks VALUES (?, ?, ?, ?, ?, ?)", destination_, name_,
+                place.event, place.sequence, place.sent_at, place.received_at);
+  }
+
+ private:
+  struct Member {
+    DeliveryId id = 0;
+    EventNumber event = 0;
+    std::optional<std::int64_t> rank;
+    bool is_running = false;
+    bool is_in_line = false;
+    bool is_forced = false;
+  };
+
+  template <typename... Args>
+  std::vector<Member> members(std::string_view condition, const Args&... arguments) {
+    std::string sql = R"(SELECT id, event, rank, status = 'processing', in_line, forced
+                         FROM deliveries INDEXED BY deliveries_by_lane
+                         WHERE destination = ? AND lane = ? AND finished_at IS NULL )";
+    std::vector<Member> found;
+    for (Statement rows = db_.query(sql.append(condition), destination_, name_, arguments...);
+         rows.next();) {
+      Member& row = found.emplace_back();
+      rows.read(row.id, row.event, row.rank, row.is_running, row.is_in_line, row.is_forced);
+    }
+    return found;
+  }
+
+  Place place_of(EventNumber event) {
+    constexpr std::string_view kSql =
+        "SELECT id, sequence, sent_at, received_at FROM webhook_events WHERE id = ?";
+    return read_lane_place(db_.query(kSql, event)).value();
+  }
+
+  std::optional<Place> mark() {
+    return read_lane_place(db_.query(R"(SELECT event, sequence, sent_at, received_at FROM lane_marks
+                                        WHERE destination = ? AND lane = ?)",
+                                     destination_, name_));
+  }
+
+  // Under `latest` a lane is always short. Under `sequence` it may be long, so the index narrows
+  // it.
+  void skip_overtaken(Time now) {
+    std::optional<Place> bar = mark();
+    std::vector<Member> suspects;
+    if (order_ == Order::latest) {
+      suspects = members("");
+      for (const Member& member : suspects) {
+        const Place place = place_of(member.event);
+        if (!bar || is_overtaken(order_, *bar, place)) bar = place;
+      }
+    } else if (bar) {
+      suspects = members("AND in_line IN (0, 1) AND rank <= ?", bar->sequence);
+    }
+    for (const Member& member : suspects) {
+      if (!member.is_running && !member.is_forced) skip_if_overtaken(member, bar.value(), now);
+    }
+  }
+
+  void skip_if_overtaken(const Member& member, const Place& bar, Time now) {
+    const Place place = place_of(member.event);
+    if (!is_overtaken(order_, place, bar)) return;
+    const Delivery delivery = load_delivery(db_, member.id).value();
+    const Ending ending = order_ == Order::latest ? Ending::superseded : Ending::stale;
+    apply_fate(db_, delivery, ended(delivery, ending, why_overtaken(order_, place, bar)), now);
+  }
+
+  // A newcomer is not in line yet, so it stands beside the head until this decides between them.
+  void choose_head() {
+    std::vector<Member> front = members("AND in_line = 0");
+    const std::vector<Member> next = members("AND in_line = 1 ORDER BY rank, event LIMIT 1");
+    front.insert(front.end(), next.begin(), next.end());
+    const auto precedence = [](const Member& member) {
+      return std::tuple(!member.is_running, member.rank, member.event);
+    };
+    const auto head = std::min_element(front.begin(), front.end(), [&](auto& a, auto& b) {
+      return precedence(a) < precedence(b);
+    });
+    for (const Member& member : front) {
+      const bool must_wait = member.id != head->id && !member.is_running;
+      if (must_wait == member.is_in_line) continue;
+      db_.execute("UPDATE deliveries SET in_line = ?, due_at = NULL, wait_ms = NULL WHERE id = ?",
+                  must_wait, member.id);
+    }
+  }
+
+  Connection& db_;
+  const std::string_view destination_;
+  const std::string_view name_;
+  const Order order_;
+};
+
+void join_lane(Connection& db, DeliveryId id, std::string_view destination, Order order, Time now) {
+  if (order == Order::none) {
+    db.execute("UPDATE deliveries SET lane = NULL, rank = NULL, in_line = 0 WHERE id = ?", id);
+    return;
+  }
+  db.execute(R"(UPDATE deliveries SET in_line = 0, (lane, rank) = (
+                  SELECT coalesce(source || '/' || entity, ''), iif(?, sequence, NULL)
+                  FROM webhook_events WHERE id = event)
+                WHERE id = ?)",
+             is_guarded(order), id);
+  const auto lane = db.value<std::string>("SELECT lane FROM deliveries WHERE id = ?", id);
+  Lane(db, destination, lane.value(), order).advance(now);
+}
+
+// Returns the last event dealt with, or nothing once there are no more.
+std::optional<EventNumber> arrange_lane_batch(Connection& db, std::string_view destination,
+                                              Order order, EventNumber after, Time now) {
+  const auto events = db.values<EventNumber>(
+      "SELECT id FROM webhook_events WHERE processing_status = 'processing' AND id > ? "
+      "ORDER BY id LIMIT ?",
+      after, kEventsArrangedAtOnce);
+  for (const EventNumber event : events) {
+    const std::optional<Delivery> delivery = find_delivery(db, event, destination);
+    if (delivery && delivery->is_open()) join_lane(db, delivery->id, destination, order, now);
+  }
+  if (events.size() < kEventsArrangedAtOnce) return std::nullopt;
+  return events.back();
+}
+
+}  // namespace
+
+void enqueue(Connection& db, EventNumber event, std::string_view destination,
+             std::string_view message_id, bool forced, Time now) {
+  const DeliveryId id = open_delivery(db, event, destination, message_id, forced, now);
+  const Order order = load_destination(db, destination).order;
+  if (order != Order::none) join_lane(db, id, destination, order, now);
+}
+
+void advance_lane(Connection& db, const Delivery& delivery, Time now) {
+  if (!delivery.lane) return;
+  const Order order = load_destination(db, delivery.destination).order;
+  Lane(db, delivery.destination, *delivery.lane, order).advance(now);
+}
+
+void raise_lane_mark(Connection& db, const Delivery& delivery, Order order) {
+  if (!delivery.lane || !is_guarded(order)) return;
+  Lane(db, delivery.destination, *delivery.lane, order).raise_mark(delivery.event);
+}
+
+// The way from one order to another leads through `none`, so no lane ever mixes two of them.
+bool arrange_lanes(Connection& db, std::string_view destination, DestinationRecord record,
+                   Order order, Time now) {
+  if (record.order == order && !record.arranged_to) return true;
+  const bool is_leaving_lanes = record.order == Order::none && record.arranged_to;
+  if (record.order != order && !is_leaving_lanes) {
+    record.order = record.order == Order::none ? order : Order::none;
+    record.arranged_to = 0;
+  }
+  record.arranged_to =
+      arrange_lane_batch(db, destination, record.order, record.arranged_to.value(), now);
+  save_destination(db, destination, record);
+  return false;
+}
+
+void rename_lanes(Connection& db, std::string_view old_source, std::string_view new_source) {
+  db.execute(R"(UPDATE deliveries SET lane = ?2 || substr(lane, length(?1) + 1)
+                WHERE lane IS NOT NULL AND finished_at IS NULL
+                  AND substr(lane, 1, length(?1) + 1) = ?1 || '/')",
+             old_source, new_source);
+  db.execute(R"(UPDATE OR REPLACE lane_marks SET lane = ?2 || substr(lane, length(?1) + 1)
+                WHERE substr(lane, 1, length(?1) + 1) = ?1 || '/')",
+             old_source, new_source);
+}
+
+}  // namespace ukebako::store

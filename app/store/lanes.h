@@ -1,0 +1,33 @@
+// Ordered deliveries. The open deliveries of one destination and entity share a lane, and only its
+// head can be claimed. The guards apply whenever a lane changes, so a head has always passed them.
+// For use inside Store::write.
+#pragma once
+
+#include <string_view>
+
+#include "model/delivery.h"
+#include "store/connection.h"
+#include "store/destination_state.h"
+
+namespace ukebako::store {
+
+// Opens a delivery, as open_delivery() does, and gives it its place in its destination's order.
+void enqueue(Connection& db, EventNumber event, std::string_view destination,
+             std::string_view message_id, bool forced, Time now);
+
+// After a change to `delivery`: skips what the guard no longer lets pass, and chooses the head.
+void advance_lane(Connection& db, const Delivery& delivery, Time now);
+
+// At the start of an attempt and not at its success, since one that times out may have had its
+// effect, which an older event must not overwrite.
+void raise_lane_mark(Connection& db, const Delivery& delivery, Order order);
+
+// Whether the destination's open deliveries are arranged in `order`. If not, it does one batch of
+// that work, and nothing may be claimed yet.
+bool arrange_lanes(Connection& db, std::string_view destination, DestinationRecord record,
+                   Order order, Time now);
+
+// For a source that is renamed.
+void rename_lanes(Connection& db, std::string_view old_source, std::string_view new_source);
+
+}  // namespace ukebako::store
