@@ -10,7 +10,7 @@
 
 namespace ukebako {
 
-Result<std::string, InflateFault> inflate(std::string_view compressed, std::size_t limit) {
+bool inflate(std::string_view compressed, FunctionRef<bool(std::string_view piece)> take) {
   constexpr int kEitherHeader = MAX_WBITS + 32;
   z_stream stream{};
   if (inflateInit2(&stream, kEitherHeader) != Z_OK) throw std::bad_alloc();
@@ -18,18 +18,15 @@ Result<std::string, InflateFault> inflate(std::string_view compressed, std::size
   stream.next_in = reinterpret_cast<const Bytef*>(compressed.data());
   stream.avail_in = compressed.size();
 
-  std::string text;
   std::array<char, 32 * kKiB> piece{};
   for (;;) {
     stream.next_out = reinterpret_cast<Bytef*>(piece.data());
     stream.avail_out = piece.size();
     const int status = ::inflate(&stream, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END) return InflateFault::damaged;
-    const std::size_t count = piece.size() - stream.avail_out;
-    if (text.size() + count > limit) return InflateFault::too_large;
-    text.append(piece.data(), count);
+    if (status != Z_OK && status != Z_STREAM_END) return false;
+    if (!take({piece.data(), piece.size() - stream.avail_out})) return false;
     if (status != Z_STREAM_END) continue;
-    if (stream.avail_in == 0) return text;
+    if (stream.avail_in == 0) return true;
     inflateReset(&stream);  // a gzip file may hold several members
   }
 }

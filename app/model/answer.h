@@ -1,0 +1,20 @@
+// What a source's `reply_from` destination made of a request. A plain value, not synchronised.
+#pragma once
+
+#include "model/http.h"
+
+namespace ukebako {
+
+struct Answer {
+  enum class Kind {
+    none,     // nothing to say, or not in time
+    replied,  // `reply` holds the content type and the body
+    failed,
+    busy,  // for a GET: too many are running
+  };
+
+  Kind kind = Kind::none;
+  Response reply;
+};
+
+}  // namespace ukebako
