@@ -1,0 +1,115 @@
+#include "intake/intake.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "intake/paths.h"
+#include "intake/visit.h"
+
+namespace ukebako::intake {
+namespace {
+
+constexpr Duration kBetweenFlushes = 1s;
+constexpr Rate kEarlyFlushes{5, 5s};  // so that someone trying a set-up sees a refusal at once
+constexpr Rate kArrivalLines{100, 5s};
+
+// The sender learns nothing that would help it to guess, but a limit is named.
+std::string bland_text(const Rejection& rejection) {
+  switch (rejection.status) {
+    case 401: return "unauthorized";
+    case 403: return "forbidden";
+    case 404: return "not found";
+    case 405: return "method not allowed";
+    case 429: return "too many requests";
+    case 503: return "unavailable; try again later";
+    default: return rejection.message;
+  }
+}
+
+}  // namespace
+
+Intake::Intake(const config::Live& live, store::Store& store, const Clock& clock, Hooks hooks)
+    : live_(live),
+      store_(store),
+      clock_(clock),
+      hooks_(std::move(hooks)),
+      rejections_(store, clock, hooks_.notify) {}
+
+Intake::~Intake() {
+  flusher_.reset();
+  run_once();
+}
+
+void Intake::start() {
+  flusher_.emplace("rejections", [this] {
+    run_once();
+    return kBetweenFlushes;
+  });
+}
+
+void Intake::run_once() {
+  rejections_.flush();
+  if (const std::int64_t unlogged = unlogged_arrivals_.exchange(0); unlogged > 0) {
+    log::info("Received {} more, too fast for a line each.", counted(unlogged, "event"));
+  }
+}
+
+Response Intake::handle(net::Exchange& exchange) {
+  const Request& request = exchange.request();
+  if (request.path == "/healthz" && (request.method == "GET" || request.method == "HEAD")) {
+    return hooks_.health();
+  }
+  const std::shared_ptr<const config::Config> config = live_.get();
+  const net::Address client =
+      net::client_address(exchange.peer(), request.headers, config->intake.trusted_proxies);
+  if (const config::Source* source = find_source(*config, request, clock_.now())) {
+    return Visit(*this, *config, *source, exchange, client).respond();
+  }
+  return refuse("", {404, "unknown_path", describe_unknown_path(*config, request.path)}, client,
+                request);
+}
+
+void Intake::note_refusal(const net::Refusal& refusal) {
+  refuse("", {refusal.status, "bad_request", refusal.reason}, refusal.peer, {.method = ""});
+}
+
+Response Intake::refuse(const std::string& source, const Rejection& rejection,
+                        const net::Address& client, const Request& request) {
+  const bool is_our_trouble = rejection.status == 503;
+  count(source, is_our_trouble ? "unavailable" : "rejected");
+  rejections_.add(source, rejection, client, request);
+  if (flusher_ && early_flushes_.take(kEarlyFlushes, clock_.steady()) == 0ms) flusher_->wake();
+
+  Response response = text_response(rejection.status, bland_text(rejection));
+  if (is_our_trouble) response.headers.set("Retry-After", "30");
+  return response;
+}
+
+Intake::SourceState& Intake::state_of(const std::string& source) {
+  const std::lock_guard lock(mutex_);
+  return sources_[source];
+}
+
+void Intake::count(const std::string& source, std::string_view result) {
+  const std::lock_guard lock(mutex_);
+  ++sources_[source].traffic.requests[result];
+}
+
+void Intake::keep_handshake_token(const std::string& source, std::string token) {
+  const std::lock_guard lock(mutex_);
+  sources_[source].traffic.handshake_token = std::move(token);
+}
+
+bool Intake::may_log_arrival() {
+  if (arrival_lines_.take(kArrivalLines, clock_.steady()) == 0ms) return true;
+  ++unlogged_arrivals_;
+  return false;
+}
+
+std::map<std::string, Traffic> Intake::traffic() const {
+  const std::lock_guard lock(mutex_);
+  std::map<std::string, Traffic> all;
+  for (const auto& [name, state] : sources_) all[name] = state.traffic;
+  return all;
+}
+
+}  // namespace ukebako::intake

@@ -1,0 +1,83 @@
+// The receiving port: from a request to a committed event, or to a refusal with its reason.
+// Safe from any thread.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/loop.h"
+#include "base/rate_limiter.h"
+#include "config/config.h"
+#include "intake/rejection_log.h"
+#include "model/answer.h"
+#include "net/server.h"
+#include "store/store.h"
+
+namespace ukebako::intake {
+
+// What intake needs from the rest of the process.
+struct Hooks {
+  std::function<void()> on_stored;
+  std::function<Answer(const config::Source&, EventNumber)> await_reply;
+  std::function<Answer(const config::Source&, const Request&)> get;
+  std::function<Response()> health;
+  Notify notify;
+};
+
+// What has happened at one source since the start.
+struct Traffic {
+  std::map<std::string_view, std::uint64_t> requests;  // by result, such as "accepted"
+  std::optional<std::string> handshake_token;          // a secret, for the operator alone
+};
+
+class Intake {
+ public:
+  Intake(const config::Live& live, store::Store& store, const Clock& clock, Hooks hooks);
+  ~Intake();
+
+  void start();
+  void run_once();  // writes the rejection log
+
+  // The handlers of the port's server.
+  Response handle(net::Exchange& exchange);
+  void note_refusal(const net::Refusal& refusal);
+
+  std::map<std::string, Traffic> traffic() const;  // by source; "" is every unknown path
+
+ private:
+  friend class Visit;
+
+  struct SourceState {
+    RateLimiter requests;
+    RateLimiter diagnoses;
+    RateLimiter large_diagnoses;
+    Traffic traffic;  // guarded by mutex_
+  };
+
+  SourceState& state_of(const std::string& source);
+  void count(const std::string& source, std::string_view result);
+  void keep_handshake_token(const std::string& source, std::string token);
+  Response refuse(const std::string& source, const Rejection& rejection, const net::Address& client,
+                  const Request& request);
+  bool may_log_arrival();
+
+  const config::Live& live_;
+  store::Store& store_;
+  const Clock& clock_;
+  const Hooks hooks_;
+  RejectionLog rejections_;
+  RateLimiter early_flushes_;
+  RateLimiter arrival_lines_;
+  std::atomic<std::int64_t> unlogged_arrivals_ = 0;
+
+  mutable std::mutex mutex_;
+  std::map<std::string, SourceState> sources_;  // guarded by mutex_; entries are never removed
+  std::optional<Loop> flusher_;
+};
+
+}  // namespace ukebako::intake

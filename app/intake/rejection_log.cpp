@@ -1,0 +1,98 @@
+#include "intake/rejection_log.h"
+
+#include <algorithm>
+
+#include "base/json_view.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako::intake {
+namespace {
+
+// One bad request may be a scanner's, and Discord sends some on purpose.
+constexpr std::int64_t kRefusalsWorthANotice = 3;
+
+constexpr Duration kBetweenLogLines = 1min;
+constexpr std::size_t kMaxSampledHeaders = 40;
+constexpr std::size_t kMaxSampledName = 64;
+
+// A browser's GET, or trouble of our own, says nothing about how a sender is set up.
+bool points_at_sender(int status) { return status != 404 && status != 405 && status < 500; }
+
+std::string sample_of(const net::Address& client, const Request& request) {
+  const auto quoted = [](std::string_view name) {
+    return json_string(printable(utf8_head(name, kMaxSampledName)));
+  };
+  std::vector<std::string> names;
+  for (const Field& header : request.headers) {
+    if (names.size() < kMaxSampledHeaders) names.push_back(quoted(header.name));
+  }
+  const auto declared = parse_integer(request.headers.find("Content-Length").value_or(""));
+  return fmt::format(R"({{"peer":{},"method":{},"size":{},"headers":[{}]}})",
+                     json_string(client.text()), quoted(request.method),
+                     declared.value_or(request.body.size()), join(names, ","));
+}
+
+}  // namespace
+
+RejectionLog::RejectionLog(store::Store& store, const Clock& clock, Notify notify)
+    : store_(store), clock_(clock), notify_(std::move(notify)) {}
+
+void RejectionLog::add(std::string_view source, const Rejection& rejection,
+                       const net::Address& client, const Request& request) {
+  store::RejectionTotal latest{.source = std::string(source),
+                               .reason = std::string(rejection.reason),
+                               .status = rejection.status,
+                               .last_at = clock_.now(),
+                               .message = rejection.message,
+                               .sample = sample_of(client, request)};
+  const std::lock_guard lock(mutex_);
+  if (!source.empty() && points_at_sender(rejection.status)) ++streaks_[latest.source];
+  store::RejectionTotal& total = totals_[{latest.source, latest.reason}];
+  latest.count = total.count + 1;
+  total = std::move(latest);
+}
+
+void RejectionLog::add_success(std::string_view source) {
+  const std::lock_guard lock(mutex_);
+  if (const auto streak = streaks_.find(source); streak != streaks_.end()) streaks_.erase(streak);
+}
+
+void RejectionLog::flush() {
+  const std::lock_guard one_at_a_time(flushing_);
+  std::unique_lock lock(mutex_);
+  auto totals = std::exchange(totals_, {});
+  auto streaks = streaks_;
+  lock.unlock();
+
+  for (const auto& [key, total] : totals) report(total, streaks[total.source]);
+  for (store::RejectionTotal& earlier : unwritten_) {
+    const auto [later, added] = totals.try_emplace({earlier.source, earlier.reason}, earlier);
+    if (!added) later->second.count += earlier.count;
+  }
+  unwritten_.clear();
+  for (auto& [key, total] : totals) unwritten_.push_back(std::move(total));
+
+  const auto record = [this](store::Connection& db) { store::record_rejections(db, unwritten_); };
+  if (!unwritten_.empty() && store_.write(record)) unwritten_.clear();
+}
+
+void RejectionLog::report(const store::RejectionTotal& total, std::int64_t streak) {
+  const SteadyTime now = clock_.steady();
+  const auto [logged, is_first] = logged_at_.try_emplace({total.source, total.reason}, now);
+  if (is_first || now - logged->second >= kBetweenLogLines) {
+    logged->second = now;
+    log::warning("Refused {}{} with {} ({}): {}", counted(total.count, "request"),
+                 total.source.empty() ? "" : " to " + total.source, total.status, total.reason,
+                 total.message);
+  }
+  if (streak < kRefusalsWorthANotice || !points_at_sender(total.status)) return;
+  notify_({.type = NoticeType::source_rejecting,
+           .subject = total.source,
+           .message = fmt::format("The source {} has refused its last {} requests. {}",
+                                  total.source, streak, total.message),
+           .page = "#/rejections"});
+}
+
+}  // namespace ukebako::intake

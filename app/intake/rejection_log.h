@@ -1,0 +1,56 @@
+// Refused requests. They are counted in memory and written as totals, so that a stranger's request
+// never costs a write of its own. Safe from any thread.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "model/http.h"
+#include "model/notice.h"
+#include "net/address.h"
+#include "store/rejections.h"
+#include "store/store.h"
+
+namespace ukebako::intake {
+
+struct Rejection {
+  int status;
+  std::string_view reason;  // a code, from a fixed set
+  std::string message;      // for the operator; the sender gets only the status
+};
+
+class RejectionLog {
+ public:
+  RejectionLog(store::Store& store, const Clock& clock, Notify notify);
+
+  // `source` is "" where there is none.
+  void add(std::string_view source, const Rejection& rejection, const net::Address& client,
+           const Request& request);
+
+  // The source has taken a request, so it is not refusing everything.
+  void add_success(std::string_view source);
+
+  // Writes the totals. Those that cannot be written wait for the next time.
+  void flush();
+
+ private:
+  using Key = std::pair<std::string, std::string>;  // source and reason
+
+  void report(const store::RejectionTotal& total, std::int64_t streak);
+
+  store::Store& store_;
+  const Clock& clock_;
+  const Notify notify_;
+
+  std::mutex mutex_;
+  std::map<Key, store::RejectionTotal> totals_;               // guarded by mutex_
+  std::map<std::string, std::int64_t, std::less<>> streaks_;  // guarded by mutex_
+
+  std::mutex flushing_;
+  std::vector<store::RejectionTotal> unwritten_;  // guarded by flushing_
+  std::map<Key, SteadyTime> logged_at_;           // guarded by flushing_
+};
+
+}  // namespace ukebako::intake

@@ -1,0 +1,244 @@
+#include "intake/visit.h"
+
+#include <algorithm>
+
+#include "base/crypto.h"
+#include "base/log.h"
+#include "base/utf8.h"
+#include "intake/body.h"
+#include "store/payloads.h"
+
+namespace ukebako::intake {
+namespace {
+
+// A diagnosis hashes the body many times, so a flood gets the plain reason instead.
+constexpr Rate kDiagnoses{30, 30s};
+constexpr Rate kLargeDiagnoses{1, 1min};
+constexpr std::size_t kLargeForDiagnosis = 256 * kKiB;
+
+// Cookies ignore ports, so a page from here must not be able to act as the admin port's own.
+Response sandboxed(Response reply) {
+  reply.headers.set("X-Content-Type-Options", "nosniff");
+  reply.headers.set("Content-Security-Policy", "sandbox allow-forms");
+  return reply;
+}
+
+Response script_failed() { return text_response(500, "the script failed"); }
+
+}  // namespace
+
+Visit::Visit(Intake& intake, const config::Config& config, const config::Source& source,
+             net::Exchange& exchange, const net::Address& client)
+    : intake_(intake),
+      config_(config),
+      source_(source),
+      profile_(source.profile),
+      state_(intake.state_of(source.name)),
+      exchange_(exchange),
+      request_(exchange.request()),
+      client_(client) {}
+
+Response Visit::respond() {
+  Response response = pass_checks();
+  if (response.status == 405) response.headers.set("Allow", signing::allowed_methods(profile_));
+  signing::allow_browsers(profile_, response);
+  return response;
+}
+
+Response Visit::pass_checks() {
+  if (std::optional<Response> refusal = guard()) return *std::move(refusal);
+  document_.emplace(request_);
+  if (auto handshake = signing::open_handshake(profile_, *document_)) {
+    return answer_handshake(*std::move(handshake));
+  }
+  const Result<signing::Verified, Rejection> verified = verify();
+  if (!verified) return refuse(verified.error());
+  intake_.rejections_.add_success(source_.name);
+  if (auto handshake = signing::verified_handshake(profile_, *document_)) {
+    return answer_handshake(*std::move(handshake));
+  }
+  if (request_.method == "GET" && profile_.preset->is_apps_script) return answer_get();
+  return receive(*verified);
+}
+
+// The body is read last, and only for a request that may have one.
+std::optional<Response> Visit::guard() {
+  if (!source_.allow_ips.empty() && !net::any_contains(source_.allow_ips, client_)) {
+    return refuse({403, "address_not_allowed",
+                   fmt::format("The address {} is not in allow_ips. If that is your proxy, add it "
+                               "to trusted_proxies.",
+                               client_.text())});
+  }
+  if (!signing::takes_method(profile_, request_.method)) {
+    return refuse(
+        {405, "wrong_method",
+         fmt::format("The method is {}, and this source takes {}.", in_quotes(request_.method, 16),
+                     signing::allowed_methods(profile_))});
+  }
+  if (source_.rate_limit) {
+    const Duration wait = state_.requests.take(*source_.rate_limit, intake_.clock_.steady());
+    if (wait > 0ms) {
+      Response response = refuse({429, "too_fast", "Requests came faster than rate_limit allows."});
+      response.headers.set("Retry-After",
+                           std::to_string(std::chrono::ceil<std::chrono::seconds>(wait).count()));
+      return response;
+    }
+  }
+  if (const auto rejection = read_body(exchange_, source_.max_body)) return refuse(*rejection);
+  return std::nullopt;
+}
+
+// Of senders that compress, some sign the bytes that they send and some the content.
+Result<signing::Verified, Rejection> Visit::verify() {
+  const std::string url =
+      signing::signed_url(profile_, request_, source_.url, config_.intake.public_url);
+  const Time now = intake_.clock_.now();
+  auto verified = signing::verify(profile_, *document_, url, now);
+
+  const Result<bool, Rejection> inflated = inflate_body(exchange_, source_.max_body);
+  if (!inflated) return inflated.error();
+  if (*inflated) {
+    document_.emplace(request_);
+    if (!verified) verified = signing::verify(profile_, *document_, url, now);
+  }
+  if (!verified) return explain(verified.error(), url);
+  return *std::move(verified);
+}
+
+Rejection Visit::explain(signing::Refusal refusal, std::string_view url) {
+  const SteadyTime now = intake_.clock_.steady();
+  const Duration wait = request_.body.size() > kLargeForDiagnosis
+                            ? state_.large_diagnoses.take(kLargeDiagnoses, now)
+                            : state_.diagnoses.take(kDiagnoses, now);
+  if (wait == 0ms) {
+    std::vector<signing::OtherSource> others;
+    for (const auto& [name, other] : config_.sources) {
+      if (&other != &source_) others.push_back({name, &other.profile});
+    }
+    refusal = signing::diagnose(profile_, *document_, url, std::move(refusal), others);
+  }
+  return {401, name_of(refusal.cause), std::move(refusal.message)};
+}
+
+Response Visit::answer_handshake(signing::Handshake handshake) {
+  if (handshake.refusal) {
+    return refuse(
+        {handshake.response.status, name_of(handshake.refusal->cause), handshake.refusal->message});
+  }
+  if (handshake.token) intake_.keep_handshake_token(source_.name, *std::move(handshake.token));
+  intake_.count(source_.name, "handshake");
+  log::debug("Answered a handshake at {}.", source_.name);
+  return std::move(handshake.response);
+}
+
+Response Visit::answer_get() {
+  signing::strip_credentials(profile_, request_);
+  Answer answer = source_.reply_from ? intake_.hooks_.get(source_, request_) : Answer{};
+  switch (answer.kind) {
+    case Answer::Kind::none:
+      return refuse({405, "wrong_method", "A GET needs reply_from, and a script with doGet."});
+    case Answer::Kind::busy: return refuse({503, "busy", "Too many doGet runs were waiting."});
+    case Answer::Kind::failed:
+    case Answer::Kind::replied: break;
+  }
+  intake_.count(source_.name, "get");
+  return answer.kind == Answer::Kind::failed ? script_failed() : sandboxed(std::move(answer.reply));
+}
+
+Response Visit::receive(const signing::Verified& verified) {
+  const signing::Contents contents = signing::read_events(
+      profile_, *document_, [this](const Envelope& envelope, const Document& document) {
+        return config::judge(source_, envelope, document);
+      });
+  signing::strip_credentials(profile_, request_);
+  const store::Consignment consignment = consign(contents);
+  const std::string nonce_content = verified.nonce ? sha256(request_.body) : "";
+
+  using Receipts = std::vector<store::Receipt>;
+  const auto stored = intake_.store_.write(
+      [&](store::Connection& db) -> std::optional<Receipts> {
+        if (verified.nonce && !store::claim_nonce(db, source_.name, *verified.nonce, nonce_content,
+                                                  consignment.received_at)) {
+          return std::nullopt;
+        }
+        return store::store_arrivals(db, consignment);
+      },
+      store::WriteKind::intake, request_.body.size() + consignment.request.size());
+  if (!stored) return refuse({503, "not_stored", stored.error().message});
+  if (!*stored) {
+    return refuse({401, "token_reused",
+                   "The signed token has come before with other content. This provider does not "
+                   "sign the body, so the request may be forged."});
+  }
+
+  const Receipts& receipts = **stored;
+  intake_.hooks_.on_stored();
+  bool all_duplicates = !receipts.empty();
+  for (std::size_t i = 0; i < receipts.size(); ++i) {
+    announce(consignment.arrivals[i], receipts[i]);
+    all_duplicates &= receipts[i].kind == store::Receipt::Kind::duplicate;
+  }
+  if (contents.malformed) return acknowledge(signing::Reception::malformed, std::nullopt);
+  return acknowledge(all_duplicates ? signing::Reception::duplicate : signing::Reception::accepted,
+                     receipts.size() == 1 ? receipts.front().event : std::nullopt);
+}
+
+store::Consignment Visit::consign(const signing::Contents& contents) const {
+  store::Consignment consignment{.source = source_.name,
+                                 .received_at = intake_.clock_.now(),
+                                 .dedup_window = profile_.window(),
+                                 .request = store::encode_request(request_),
+                                 .may_be_caught_up = source_.catch_up.has_value()};
+  if (contents.split) consignment.batch_body = request_.body;
+  consignment.arrivals.reserve(contents.events.size());
+  for (const signing::Reading& event : contents.events) {
+    const std::string_view body = event.body ? *event.body : request_.body;
+    consignment.arrivals.push_back({event.envelope, event.quarantine, body, sha256(body)});
+  }
+  return consignment;
+}
+
+void Visit::announce(const store::Arrival& arrival, const store::Receipt& receipt) {
+  const bool is_duplicate = receipt.kind == store::Receipt::Kind::duplicate;
+  if (arrival.quarantine && !is_duplicate) {
+    intake_.hooks_.notify(
+        {.type = NoticeType::event_quarantined,
+         .subject = fmt::format("{} ({})", source_.name, name_of(arrival.quarantine->reason)),
+         .message = fmt::format("Event {} from {} is in quarantine. {} Have the sender correct "
+                                "it, or change the configuration and release it.",
+                                *receipt.event, source_.name, arrival.quarantine->note),
+         .page = "#/quarantine"});
+  }
+  if (!intake_.may_log_arrival()) return;
+  if (is_duplicate) {
+    log::info("Dropped a duplicate of {} from {}.",
+              receipt.event ? fmt::format("event {}", *receipt.event) : "a removed event",
+              source_.name);
+  } else if (arrival.quarantine) {
+    log::warning("Quarantined event {} from {} as {}.", *receipt.event, source_.name,
+                 name_of(arrival.quarantine->reason));
+  } else {
+    log::info("Stored event {} from {}, of type {}.", *receipt.event, source_.name,
+              in_quotes(arrival.envelope.type));
+  }
+}
+
+Response Visit::acknowledge(signing::Reception reception, std::optional<EventNumber> event) {
+  intake_.count(source_.name, reception == signing::Reception::accepted    ? "accepted"
+                              : reception == signing::Reception::duplicate ? "duplicate"
+                                                                           : "malformed");
+  if (source_.reply_from && event) {
+    Answer answer = intake_.hooks_.await_reply(source_, *event);
+    if (answer.kind == Answer::Kind::replied) return sandboxed(std::move(answer.reply));
+    if (answer.kind == Answer::Kind::failed && profile_.preset->is_apps_script) {
+      return script_failed();
+    }
+  }
+  return signing::reply(profile_, *document_, reception);
+}
+
+Response Visit::refuse(const Rejection& rejection) {
+  return intake_.refuse(source_.name, rejection, client_, request_);
+}
+
+}  // namespace ukebako::intake

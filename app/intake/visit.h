@@ -1,0 +1,48 @@
+// One request to one source, through its checks in order: guards, signature, handshake, JSON, id,
+// duplicate. For the thread that handles the request.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "intake/intake.h"
+#include "signing/events.h"
+#include "signing/exchange.h"
+#include "store/arrivals.h"
+
+namespace ukebako::intake {
+
+class Visit {
+ public:
+  Visit(Intake& intake, const config::Config& config, const config::Source& source,
+        net::Exchange& exchange, const net::Address& client);
+
+  Response respond();
+
+ private:
+  Response pass_checks();
+  std::optional<Response> guard();
+  Result<signing::Verified, Rejection> verify();
+  Rejection explain(signing::Refusal refusal, std::string_view url);
+  Response answer_handshake(signing::Handshake handshake);
+  Response answer_get();
+
+  Response receive(const signing::Verified& verified);
+  store::Consignment consign(const signing::Contents& contents) const;
+  void announce(const store::Arrival& arrival, const store::Receipt& receipt);
+  Response acknowledge(signing::Reception reception, std::optional<EventNumber> event);
+
+  Response refuse(const Rejection& rejection);
+
+  Intake& intake_;
+  const config::Config& config_;
+  const config::Source& source_;
+  const signing::Profile& profile_;
+  Intake::SourceState& state_;
+  net::Exchange& exchange_;
+  Request& request_;
+  const net::Address client_;
+  std::optional<Document> document_;  // made afresh when the body changes
+};
+
+}  // namespace ukebako::intake
