@@ -1,6 +1,7 @@
 // The address guard: where outgoing requests may go. Pure functions, safe from any thread.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,9 @@ struct ClientPolicy {
 // Errors are sentences that name `allow_private` where it would help. Of a URL they show the host
 // at most.
 Result<> check_address(const Address& address, const ClientPolicy& policy);
+
+// What a name resolved to. One bad address spoils them all.
+Result<> check_addresses(std::span<const Address> addresses, const ClientPolicy& policy);
 
 // What the URL alone shows, without asking DNS.
 Result<> check_url(const Url& url, const ClientPolicy& policy);

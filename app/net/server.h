@@ -83,7 +83,7 @@ struct Reply {
 // A request that was answered without reaching the handler.
 struct Refusal {
   Address peer;
-  int status;          // 400, 408, 414, 431, 501 or 505
+  int status;          // 400, 408, 414, 431 or 501
   std::string reason;  // a sentence that holds nothing of the request
 };
 
@@ -93,11 +93,11 @@ struct ServerOptions {
   std::optional<Identity> identity;                // with one, the port speaks TLS
 
   // Bytes of bodies in memory at once. One body alone may exceed it, and small ones have their own.
-  std::size_t body_budget = 32 * kMiB;
+  std::size_t body_budget = 16 * kMiB;
   std::size_t max_threads = 2048;
 
   Duration head_timeout = 10s;   // from the connection, or from a later request's first byte
-  Duration body_timeout = 10s;   // and a second more for every 32 KiB that arrive
+  Duration body_timeout = 10s;   // how far a body may fall behind 16 KiB a second
   Duration write_timeout = 30s;  // for a reader that takes nothing
   Duration idle_timeout = 75s;   // between requests; longer than proxies keep a connection
 };

@@ -1,0 +1,166 @@
+#include "net/client.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <vector>
+
+#include "base/encoding.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "base/version.h"
+#include "net/dialer.h"
+#include "net/wire.h"
+
+namespace ukebako::net {
+namespace {
+
+// Many servers close an idle connection after five seconds, and a request that crosses that close
+// is lost in a way that cannot be told from a crash.
+constexpr Duration kReuseWithin = 4s;
+constexpr std::size_t kMaxSpareConnections = 64;
+constexpr std::size_t kMaxJoinedBody = 64 * kKiB;
+
+// These say where a request goes and where it ends, so only the client writes them.
+bool is_the_clients_own(std::string_view name) {
+  constexpr std::array<std::string_view, 6> kNames = {
+      "Host", "Content-Length", "Transfer-Encoding", "Connection", "Expect", "Upgrade"};
+  return std::any_of(kNames.begin(), kNames.end(),
+                     [&](std::string_view own) { return equals_ignoring_case(name, own); });
+}
+
+// Written here because cpp-httplib's client re-encodes the query and invents a Content-Type, and
+// what we forward must keep its bytes.
+Result<std::string> request_head(const Call& call, const Dialer& dialer) {
+  if (!is_token(call.method)) return Error{in_quotes(call.method) + " is not an HTTP method."};
+  const Url& url = call.url;
+  const bool asks_proxy = !url.is_https && !dialer.policy().proxy.empty();
+  std::string head = fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n", call.method,
+                                 asks_proxy ? url.origin() : "", url.target(), url.authority());
+  if (asks_proxy) head += dialer.proxy_authorization();
+  for (const Field& field : call.headers) {
+    if (!is_token(field.name) || !is_field_value(field.value)) {
+      return Error{fmt::format("The header {} holds a character that cannot be sent.",
+                               in_quotes(field.name))};
+    }
+    if (!is_the_clients_own(field.name)) head += fmt::format("{}: {}\r\n", field.name, field.value);
+  }
+  if (!call.headers.find("User-Agent")) {
+    head += fmt::format("User-Agent: ukebako/{}\r\n", version());
+  }
+  if (!url.credentials.empty() && !call.headers.find("Authorization")) {
+    const bool has_password = url.credentials.find(':') != std::string::npos;
+    head += fmt::format("Authorization: Basic {}\r\n",
+                        to_base64(has_password ? url.credentials : url.credentials + ':'));
+  }
+  if (!call.body.empty() || (call.method != "GET" && call.method != "HEAD")) {
+    head += fmt::format("Content-Length: {}\r\n", call.body.size());
+  }
+  return head + "\r\n";
+}
+
+bool write_request(Connection& connection, std::string head, std::string_view body) {
+  if (body.size() <= kMaxJoinedBody) return connection.write(head.append(body));
+  return connection.write(head) && connection.write(body);
+}
+
+Answer read_answer(Connection& connection, ReplyHead head, const Call& call) {
+  Answer answer{{head.status, std::move(head.headers)}};
+  if (call.method == "HEAD" || head.status == 204 || head.status == 304) return answer;
+  const bool is_streamed = call.on_body && head.status < 300;
+  bool wants_more = true;
+  const bool ended = read_framed_body(connection, head, [&](std::string_view piece) {
+    if (is_streamed) return wants_more = call.on_body(piece);
+    const std::size_t room = call.max_reply - answer.body.size();
+    answer.body += piece.substr(0, room);
+    return wants_more = piece.size() <= room;
+  });
+  if (!ended) answer.end = wants_more ? Answer::End::broken : Answer::End::cut;
+  return answer;
+}
+
+}  // namespace
+
+class Client::Impl {
+ public:
+  Impl(ClientPolicy policy, const Resolver& resolver) : dialer_(std::move(policy), resolver) {}
+
+  Result<Answer, Failure> send(const Call& call) {
+    if (auto checked = check_url(call.url, dialer_.policy()); !checked) {
+      return Failure{Failure::Kind::forbidden, checked.error().message};
+    }
+    auto request = request_head(call, dialer_);
+    if (!request) return Failure{Failure::Kind::invalid, request.error().message};
+    if (call.stop.stop_requested())
+      return Failure{Failure::Kind::stopped, "Stopped before sending."};
+
+    const SteadyTime deadline =
+        call.timeout > 0ms ? steady_now() + call.timeout : SteadyTime::max();
+    std::unique_ptr<Connection> connection = take_spare(call, deadline);
+    if (!connection) {
+      auto dialled = dialer_.dial(call, deadline);
+      if (!dialled) return dialled.error();
+      connection = *std::move(dialled);
+    }
+
+    // A server that refuses a large body may answer and hang up while we are still writing.
+    const bool written = write_request(*connection, *std::move(request), call.body);
+    auto head = read_reply_head(*connection, call);
+    if (!head) return Failure{head.error().kind, head.error().message, true};
+    const bool stays_open =
+        written && head->first_line.starts_with("HTTP/1.1") && !head->lists("Connection", "close");
+    Answer answer = read_answer(*connection, *std::move(head), call);
+    if (stays_open && answer.end == Answer::End::complete) keep_spare(call, std::move(connection));
+    return answer;
+  }
+
+ private:
+  struct Spare {
+    std::string origin;
+    SteadyTime since;
+    std::unique_ptr<Connection> connection;
+  };
+
+  std::unique_ptr<Connection> take_spare(const Call& call, SteadyTime deadline) {
+    while (auto connection = pop_spare(call.url.origin())) {
+      connection->set_deadline(deadline);
+      connection->set_stop(call.stop);
+      // One that has anything to say has been closed, or is out of step.
+      if (connection->receive() == Connection::Progress::blocked) return connection;
+    }
+    return nullptr;
+  }
+
+  std::unique_ptr<Connection> pop_spare(const std::string& origin) {
+    const SteadyTime oldest = steady_now() - kReuseWithin;
+    const std::lock_guard lock(mutex_);
+    std::erase_if(spares_,
+                  [&](const Spare& spare) { return !spare.connection || spare.since < oldest; });
+    const auto newest = std::find_if(spares_.rbegin(), spares_.rend(),
+                                     [&](const Spare& spare) { return spare.origin == origin; });
+    return newest == spares_.rend() ? nullptr : std::move(newest->connection);
+  }
+
+  void keep_spare(const Call& call, std::unique_ptr<Connection> connection) {
+    if (!connection->input().empty() || connection->trouble() != Connection::Trouble::none) return;
+    connection->shed_memory();
+    const std::lock_guard lock(mutex_);
+    if (spares_.size() == kMaxSpareConnections) spares_.erase(spares_.begin());
+    spares_.push_back({call.url.origin(), steady_now(), std::move(connection)});
+  }
+
+  Dialer dialer_;
+  std::mutex mutex_;
+  std::vector<Spare> spares_;  // oldest first; guarded by mutex_
+};
+
+Client::Client(ClientPolicy policy, const Resolver& resolver)
+    : impl_(std::make_unique<Impl>(std::move(policy), resolver)) {}
+
+Client::~Client() = default;
+
+Result<Answer, Failure> Client::send(const Call& call) const { return impl_->send(call); }
+
+}  // namespace ukebako::net

@@ -1,0 +1,91 @@
+// A TCP connection, plain or TLS, with its unread input. Every wait ends at the connection's
+// deadline or stop. For one thread at a time.
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "net/url.h"
+
+struct bio_method_st;
+struct ssl_ctx_st;
+struct ssl_st;
+
+namespace ukebako::net {
+
+inline SteadyTime steady_now() { return std::chrono::steady_clock::now(); }
+
+class Connection {
+ public:
+  enum class Progress { made, blocked, failed };
+  enum class Trouble { none, closed, broken, tls, timed_out, stopped };
+
+  explicit Connection(Descriptor socket);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  SteadyTime deadline() const { return deadline_; }
+  void set_deadline(SteadyTime deadline) { deadline_ = deadline; }
+  void set_stop(std::stop_token stop) { stop_ = std::move(stop); }
+
+  bool connect(const Endpoint& endpoint);
+  bool connect_tls(ssl_ctx_st& context, const Url& url);
+  void accept_tls(ssl_ctx_st& context);  // the handshake happens as input is received
+
+  // Each adds to input(). The first never waits, the second for a moment, the third until it has.
+  Progress receive();
+  Progress receive_soon();
+  bool fill();
+
+  std::string_view input() const { return std::string_view(input_).substr(consumed_); }
+  void consume(std::size_t count) { consumed_ += count; }
+  void shed_memory();
+
+  // With `stall`, the deadline moves that far ahead whenever the reader takes something.
+  bool write(std::string_view bytes, Duration stall = {});
+
+  // Says that nothing more will be written. After it, discard() throws away what still comes.
+  void finish_writing();
+  Progress discard();
+  void reset_on_close(bool resets);
+
+  // Waits for the events of poll(2).
+  bool await(short events);
+  short blocked_on() const { return blocked_on_; }
+
+  int descriptor() const { return socket_.get(); }
+  bool is_tls() const { return tls_ != nullptr; }
+
+  // Why the last call failed, and the same in a few words.
+  Trouble trouble() const { return trouble_; }
+  const std::string& cause() const { return cause_; }
+
+ private:
+  static const bio_method_st* socket_method();
+  void start_tls(ssl_ctx_st& context);
+  ssize_t read_socket(char* buffer, std::size_t size);
+  ssize_t write_socket(const char* bytes, std::size_t size);
+  Progress judge(ssize_t result, short events);
+  Progress fail(Trouble trouble, std::string cause);
+
+  Descriptor socket_;
+  std::unique_ptr<ssl_st, void (*)(ssl_st*)> tls_;
+  std::string input_;
+  std::size_t consumed_ = 0;
+  SteadyTime deadline_ = SteadyTime::max();
+  std::stop_token stop_;
+  short blocked_on_ = 0;
+  bool may_block_ = false;
+  bool has_read_timeout_ = false;
+  Trouble trouble_ = Trouble::none;
+  std::string cause_;
+};
+
+}  // namespace ukebako::net

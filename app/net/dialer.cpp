@@ -1,0 +1,150 @@
+#include "net/dialer.h"
+
+#include <fmt/core.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <vector>
+
+#include "base/encoding.h"
+#include "base/text.h"
+
+namespace ukebako::net {
+namespace {
+
+using Kind = Failure::Kind;
+
+// An address that swallows packets must leave time for the next.
+constexpr Duration kTurnOfOneAddress = 3s;
+
+// `what` begins a sentence, such as "No answer came from example.com".
+Failure failure_of(const Connection& connection, const Call& call, Kind kind,
+                   std::string_view what) {
+  if (call.stop.stop_requested()) return {Kind::stopped, "Stopped before an answer came."};
+  if (connection.trouble() == Connection::Trouble::timed_out) {
+    return {Kind::timed_out,
+            fmt::format("{}: timed out after {}.", what, format_duration(call.timeout))};
+  }
+  return {kind, fmt::format("{}: {}.", what, connection.cause())};
+}
+
+std::optional<int> status_in(std::string_view line) {
+  const auto [version, rest] = split_once(line, ' ');
+  const std::int64_t status = parse_integer(split_once(rest, ' ').first).value_or(0);
+  if (!version.starts_with("HTTP/1.") || status < 100 || status > 999) return std::nullopt;
+  return static_cast<int>(status);
+}
+
+}  // namespace
+
+Result<ReplyHead, Failure> read_reply_head(Connection& connection, const Call& call) {
+  for (HeadScanner scanner;;) {
+    const auto size = scanner.scan(connection.input());
+    if (!size) {
+      if (connection.fill()) continue;
+      return failure_of(connection, call, Kind::broken,
+                        "No answer came from " + call.url.authority());
+    }
+    auto head = Head::parse(connection.input().substr(0, *size));
+    connection.consume(*size);
+    const auto status = head ? status_in(head->first_line) : std::nullopt;
+    if (!status) {
+      return Failure{Kind::broken,
+                     fmt::format("The answer from {} cannot be read. {}", call.url.authority(),
+                                 head ? "The first line is not HTTP." : head.error().reason)};
+    }
+    if (*status >= 200) return ReplyHead{*std::move(head), *status};
+  }
+}
+
+Dialer::Dialer(ClientPolicy policy, const Resolver& resolver)
+    : policy_(std::move(policy)), resolver_(resolver), proxy_(check_proxy(policy_.proxy)) {}
+
+Dialer::Dialled Dialer::dial(const Call& call, SteadyTime deadline) {
+  const bool has_proxy = !policy_.proxy.empty();
+  if (has_proxy && !proxy_) return Failure{Kind::invalid, proxy_.error().message};
+  const auto context = call.url.is_https ? tls_context() : TlsContext();
+  if (!context) return Failure{Kind::tls, context.error().message};
+
+  Dialled dialled = has_proxy ? connect(*proxy_, {.allow_private = true}, call, deadline)
+                              : connect(call.url, policy_, call, deadline);
+  if (!dialled || !call.url.is_https) return dialled;
+  Connection& connection = **dialled;
+  if (has_proxy) {
+    if (auto failure = open_tunnel(connection, call)) return *std::move(failure);
+  }
+  if (connection.connect_tls(**context, call.url)) return dialled;
+  return failure_of(connection, call, Kind::tls,
+                    fmt::format("The TLS handshake with {} failed", call.url.authority()));
+}
+
+// The name is resolved once, and the connection goes to an address that was checked.
+Dialer::Dialled Dialer::connect(const Url& url, const ClientPolicy& policy, const Call& call,
+                                SteadyTime deadline) const {
+  const auto literal = url.literal();
+  const auto addresses =
+      literal ? std::vector{*literal} : resolver_.resolve(url.host, deadline, call.stop);
+  if (call.stop.stop_requested()) return Failure{Kind::stopped, "Stopped before connecting."};
+  if (!addresses || addresses->empty()) {
+    return Failure{Kind::unreachable,
+                   fmt::format("Cannot resolve {}: {}.", url.host,
+                               addresses ? "it has no address" : addresses.error().message)};
+  }
+  if (auto checked = check_addresses(*addresses, policy); !checked) {
+    return Failure{Kind::forbidden,
+                   fmt::format("Refused to connect to {}: {}", url.host, checked.error().message)};
+  }
+
+  const std::string what = "Cannot connect to " + url.authority();
+  Failure failure{Kind::unreachable};
+  for (const Address& address : *addresses) {
+    Descriptor made(socket(address.is_v4() ? AF_INET : AF_INET6,
+                           SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    if (!made) {
+      failure = {Kind::unreachable, fmt::format("{}: {}.", what, system_message(errno))};
+      continue;
+    }
+    auto connection = std::make_unique<Connection>(std::move(made));
+    const bool is_last = &address == &addresses->back();
+    connection->set_stop(call.stop);
+    connection->set_deadline(is_last ? deadline
+                                     : std::min(deadline, steady_now() + kTurnOfOneAddress));
+    if (connection->connect({address, url.port})) {
+      connection->set_deadline(deadline);
+      return connection;
+    }
+    failure = failure_of(*connection, call, Kind::unreachable, what);
+    if (failure.kind == Kind::stopped || steady_now() >= deadline) break;
+  }
+  return failure;
+}
+
+std::optional<Failure> Dialer::open_tunnel(Connection& connection, const Call& call) const {
+  const Url& url = call.url;
+  const std::string place = url.port == 443 ? url.authority() + ":443" : url.authority();
+  connection.write(
+      fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n", place, proxy_authorization()));
+  const auto head = read_reply_head(connection, call);
+  if (!head) return head.error();
+  // Whatever the proxy sent after its head must not pass for the server's words.
+  if (head->status < 300 && connection.input().empty()) return std::nullopt;
+  return Failure{
+      Kind::unreachable,
+      fmt::format("The proxy would not connect to {}: it answered {}.", place, head->status)};
+}
+
+std::string Dialer::proxy_authorization() const {
+  if (!proxy_ || proxy_->credentials.empty()) return "";
+  return fmt::format("Proxy-Authorization: Basic {}\r\n", to_base64(proxy_->credentials));
+}
+
+Result<TlsContext> Dialer::tls_context() {
+  const std::lock_guard lock(mutex_);
+  if (tls_context_) return tls_context_;
+  auto made = client_tls_context(policy_);
+  if (made) tls_context_ = *made;
+  return made;
+}
+
+}  // namespace ukebako::net

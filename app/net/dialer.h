@@ -1,0 +1,50 @@
+// Opens connections where a policy allows, directly or through its proxy, and reads the heads of
+// replies. Safe from any thread.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "net/client.h"
+#include "net/connection.h"
+#include "net/head.h"
+#include "net/tls.h"
+
+namespace ukebako::net {
+
+struct ReplyHead : Head {
+  int status = 0;
+};
+
+// The next reply's head, passing over interim ones such as 100 Continue.
+Result<ReplyHead, Failure> read_reply_head(Connection& connection, const Call& call);
+
+class Dialer {
+ public:
+  using Dialled = Result<std::unique_ptr<Connection>, Failure>;
+
+  Dialer(ClientPolicy policy, const Resolver& resolver);
+
+  const ClientPolicy& policy() const { return policy_; }
+
+  // A connection that is ready for the call's request.
+  Dialled dial(const Call& call, SteadyTime deadline);
+
+  // The line that tells the proxy who we are, or "".
+  std::string proxy_authorization() const;
+
+ private:
+  Dialled connect(const Url& url, const ClientPolicy& policy, const Call& call,
+                  SteadyTime deadline) const;
+  std::optional<Failure> open_tunnel(Connection& connection, const Call& call) const;
+  Result<TlsContext> tls_context();
+
+  const ClientPolicy policy_;
+  const Resolver& resolver_;
+  const Result<Url> proxy_;
+  std::mutex mutex_;
+  TlsContext tls_context_;  // guarded by mutex_
+};
+
+}  // namespace ukebako::net

@@ -1,0 +1,242 @@
+#include "net/responder.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <exception>
+#include <optional>
+#include <utility>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "net/wire.h"
+
+namespace ukebako::net {
+namespace {
+
+constexpr std::size_t kSlowestBytesPerSecond = 16 * kKiB;
+
+// A body that has grown this far gets its whole size at once, so that it is not copied again.
+constexpr std::size_t kProvenLarge = 1 * kMiB;
+constexpr std::size_t kLargestGuess = 64 * kMiB;
+
+// A proxy may send the whole URL where others send the path.
+std::string_view origin_form(std::string_view target) {
+  const std::size_t scheme_end = target.find("://");
+  if (target.starts_with('/') || scheme_end == std::string_view::npos) return target;
+  const std::size_t path = target.find('/', scheme_end + 3);
+  return path == std::string_view::npos ? "/" : target.substr(path);
+}
+
+class ServerExchange final : public Exchange {
+ public:
+  ServerExchange(const Responder& responder, Visitor& visitor, Head& head, const RequestLine& line)
+      : responder_(responder),
+        visitor_(visitor),
+        head_(head),
+        length_(head.content_length.value_or(0)),
+        expects_continue_(!line.is_http_1_0 && head.lists("Expect", "100-continue")),
+        share_(responder.budget, length_) {
+    request_.method = line.method;
+    request_.set_target(origin_form(line.target));
+    request_.headers = std::move(head.headers);
+  }
+
+  Request& request() override { return request_; }
+  const Address& peer() const override { return visitor_.address; }
+  bool is_tls() const override { return visitor_.connection.is_tls(); }
+  bool reserve(std::size_t bytes) override { return share_.grow(bytes); }
+
+  BodyStatus read_body(std::size_t limit) override {
+    if (length_ > limit) return BodyStatus::too_large;
+    status_ = length_ > 0 || head_.is_chunked ? receive_body(limit) : BodyStatus::complete;
+    if (status_ != BodyStatus::complete) std::string().swap(request_.body);
+    return *status_;
+  }
+
+  // Passes over a body that was not asked for, if it is here. False if more of it may yet come.
+  bool finish_body() {
+    if (status_) return status_ == BodyStatus::complete;
+    if (!has_whole_body()) return false;
+    visitor_.connection.consume(length_);
+    return true;
+  }
+
+ private:
+  bool has_whole_body() const {
+    return !head_.is_chunked && visitor_.connection.input().size() >= length_;
+  }
+
+  BodyStatus receive_body(std::size_t limit) {
+    Connection& connection = visitor_.connection;
+    const Duration slack = responder_.options.body_timeout;
+    std::optional<Lobby::Dawdling> dawdling;
+    if (!has_whole_body()) {
+      dawdling.emplace(responder_.lobby, connection.descriptor());
+      connection.set_deadline(steady_now() + slack);
+      if (expects_continue_) connection.write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    BodyStatus status = BodyStatus::complete;
+    const bool ended = read_framed_body(connection, head_, [&](std::string_view piece) {
+      const auto left = connection.deadline() - steady_now();  // waiting for room is not counted
+      status = keep(piece, limit);
+      const auto earned = std::chrono::microseconds(1s) * piece.size() / kSlowestBytesPerSecond;
+      connection.set_deadline(steady_now() + std::min<SteadyTime::duration>(left + earned, slack));
+      return status == BodyStatus::complete;
+    });
+    if (ended || status != BodyStatus::complete) return status;
+    const bool is_late = connection.trouble() == Connection::Trouble::timed_out ||
+                         connection.trouble() == Connection::Trouble::stopped;
+    return is_late ? BodyStatus::timed_out : BodyStatus::malformed;
+  }
+
+  BodyStatus keep(std::string_view piece, std::size_t limit) {
+    std::string& body = request_.body;
+    if (piece.size() > limit - body.size()) return BodyStatus::too_large;
+    if (!share_.grow(piece.size())) return BodyStatus::over_budget;
+    if (body.size() >= kProvenLarge) {
+      body.reserve(head_.is_chunked ? std::min(limit, kLargestGuess) : length_);
+    }
+    body += piece;
+    return BodyStatus::complete;
+  }
+
+  const Responder& responder_;
+  Visitor& visitor_;
+  const Head& head_;
+  const std::size_t length_;
+  const bool expects_continue_;
+  BodyBudget::Share share_;
+  Request request_;
+  std::optional<BodyStatus> status_;
+};
+
+class ConnectionSink final : public Sink {
+ public:
+  ConnectionSink(const Responder& responder, Connection& connection, bool is_chunked)
+      : responder_(responder), connection_(connection), is_chunked_(is_chunked) {
+    connection_.set_stop(responder_.stopping);
+    // Without chunks, only a reset tells the reader that the body was cut short.
+    if (!is_chunked_) connection_.reset_on_close(true);
+  }
+
+  bool write(std::string_view bytes) override {
+    is_whole_ = is_whole_ && !responder_.stopping.stop_requested() && (bytes.empty() || put(bytes));
+    return is_whole_;
+  }
+
+  bool wait(Duration duration) override {
+    connection_.set_deadline(steady_now() + duration);
+    return is_whole_ && !connection_.await(POLLRDHUP) &&
+           connection_.trouble() == Connection::Trouble::timed_out;
+  }
+
+  std::stop_token stop_token() const override { return responder_.stopping; }
+
+  bool finish() {
+    if (!write("") || !put("")) return false;
+    connection_.reset_on_close(false);
+    return true;
+  }
+
+ private:
+  bool put(std::string_view bytes) {
+    const Duration stall = responder_.options.write_timeout;
+    if (!is_chunked_) return connection_.write(bytes, stall);
+    return connection_.write(fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes), stall);
+  }
+
+  const Responder& responder_;
+  Connection& connection_;
+  const bool is_chunked_;
+  bool is_whole_ = true;
+};
+
+// One request and its answer.
+class Turn {
+ public:
+  Turn(const Responder& responder, Visitor& visitor, Head head)
+      : responder_(responder), visitor_(visitor), head_(std::move(head)) {}
+
+  Responder::Next take() {
+    const bool written = answer_request_line(
+        visitor_.connection, head_.first_line, responder_.options.write_timeout,
+        [&](const RequestLine& line) { return respond(line); },
+        [&](const HeadFault& fault) { return responder_.refuse(visitor_, fault); });
+    if (!written) return Responder::Next::drop;
+    if (stream_) {
+      ConnectionSink sink(responder_, visitor_.connection, is_chunked_);
+      stream_(sink);
+      if (!sink.finish()) return Responder::Next::drop;
+    }
+    return next_;
+  }
+
+ private:
+  Response respond(const RequestLine& line) {
+    const bool wants_to_stay = line.is_http_1_0
+                                   ? head_.lists("Connection", "keep-alive") && !head_.is_chunked
+                                   : !head_.lists("Connection", "close");
+    ServerExchange exchange(responder_, visitor_, head_, line);
+    Reply reply = call_handler(exchange);
+    if (exchange.finish_body()) {
+      const bool stays = wants_to_stay && !reply.stream && !responder_.stopping.stop_requested();
+      next_ = stays ? Responder::Next::stay : Responder::Next::close;
+    }
+    frame(reply, line);
+    return std::move(reply.response);
+  }
+
+  Reply call_handler(Exchange& exchange) const {
+    try {
+      return responder_.options.handler(exchange);
+    } catch (const std::exception& error) {
+      log::error("A request failed: {}", error.what());
+      return text_response(500, "internal error");
+    }
+  }
+
+  void frame(Reply& reply, const RequestLine& line) {
+    Response& response = reply.response;
+    const bool has_body = response.status != 204 && response.status != 304;
+    response.headers.erase("Content-Length");
+    response.headers.erase("Transfer-Encoding");
+    response.headers.set("Connection", next_ == Responder::Next::stay ? "keep-alive" : "close");
+    is_chunked_ = has_body && reply.stream && !line.is_http_1_0;
+    if (is_chunked_) response.headers.add("Transfer-Encoding", "chunked");
+    if (has_body && !reply.stream) {
+      response.headers.add("Content-Length", std::to_string(response.body.size()));
+    }
+    if (has_body && line.method != "HEAD") stream_ = std::move(reply.stream);
+    if (!has_body || line.method == "HEAD" || stream_) response.body.clear();
+  }
+
+  const Responder& responder_;
+  Visitor& visitor_;
+  Head head_;
+  Responder::Next next_ = Responder::Next::drain;
+  std::function<void(Sink&)> stream_;
+  bool is_chunked_ = false;
+};
+
+}  // namespace
+
+Responder::Next Responder::answer(Visitor& visitor) const {
+  const std::size_t size = std::exchange(visitor.head_size, std::nullopt).value_or(0);
+  auto head = Head::parse(visitor.connection.input().substr(0, size));
+  visitor.connection.consume(size);
+  if (head) return Turn(*this, visitor, *std::move(head)).take();
+  write_refusal(visitor.connection, refuse(visitor, head.error()), options.write_timeout);
+  return Next::drain;
+}
+
+Response Responder::refuse(const Visitor& visitor, const HeadFault& fault) const {
+  if (options.on_refusal) options.on_refusal({visitor.address, fault.status, fault.reason});
+  Response response = text_response(fault.status, fault.reason);
+  response.headers.add("Content-Length", std::to_string(response.body.size()));
+  response.headers.add("Connection", "close");
+  return response;
+}
+
+}  // namespace ukebako::net

@@ -1,0 +1,89 @@
+#include "net/thread_pool.h"
+
+#include <utility>
+
+#include "base/units.h"
+
+namespace ukebako::net {
+namespace {
+
+constexpr std::size_t kStackSize = 1 * kMiB;
+constexpr Duration kRetireAfter = 10s;
+
+}  // namespace
+
+ThreadPool::~ThreadPool() {
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  for (Sleeper* sleeper : sleepers_) sleeper->wake.notify_one();
+  retired_.wait(lock, [&] { return threads_ == 0; });
+  if (last_retired_) pthread_join(*last_retired_, nullptr);
+}
+
+bool ThreadPool::run(std::function<void()> job) {
+  const std::lock_guard lock(mutex_);
+  if (!sleepers_.empty()) {
+    sleepers_.back()->job = std::move(job);
+    sleepers_.back()->wake.notify_one();
+    sleepers_.pop_back();
+    return true;
+  }
+  jobs_.push_back(std::move(job));
+  return jobs_.size() <= starting_ || (threads_ < max_threads_ && spawn());
+}
+
+bool ThreadPool::has_waiting_jobs() const {
+  const std::lock_guard lock(mutex_);
+  return jobs_.size() > starting_;
+}
+
+// Not std::thread, which cannot choose the size of its stack.
+bool ThreadPool::spawn() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackSize);
+  const auto entry = [](void* pool) -> void* {
+    static_cast<ThreadPool*>(pool)->work();
+    return nullptr;
+  };
+  pthread_t thread{};
+  const bool made = pthread_create(&thread, &attributes, entry, this) == 0;
+  pthread_attr_destroy(&attributes);
+  if (made) {
+    ++threads_;
+    ++starting_;
+  }
+  return made;
+}
+
+void ThreadPool::work() {
+  pthread_setname_np(pthread_self(), "http");
+  std::unique_lock lock(mutex_);
+  --starting_;
+  while (auto job = next_job(lock)) {
+    lock.unlock();
+    job();
+    job = nullptr;
+    lock.lock();
+  }
+  const std::optional<pthread_t> previous = std::exchange(last_retired_, pthread_self());
+  --threads_;
+  retired_.notify_one();
+  lock.unlock();
+  if (previous) pthread_join(*previous, nullptr);
+}
+
+std::function<void()> ThreadPool::next_job(std::unique_lock<std::mutex>& lock) {
+  if (!jobs_.empty()) {
+    auto job = std::move(jobs_.front());
+    jobs_.pop_front();
+    return job;
+  }
+  Sleeper sleeper;
+  sleepers_.push_back(&sleeper);
+  sleeper.wake.wait_for(lock, kRetireAfter, [&] { return sleeper.job || stopping_; });
+  if (!sleeper.job) std::erase(sleepers_, &sleeper);
+  return std::move(sleeper.job);
+}
+
+}  // namespace ukebako::net

@@ -1,0 +1,47 @@
+// Threads that are made on demand and retire when idle, so that a job which blocks never keeps
+// another waiting. Safe from any thread.
+#pragma once
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace ukebako::net {
+
+class ThreadPool {
+ public:
+  explicit ThreadPool(std::size_t max_threads) : max_threads_(max_threads) {}
+  ~ThreadPool();  // waits for the jobs
+
+  // False if the job has to wait, because no more threads can be made. Jobs must not throw.
+  bool run(std::function<void()> job);
+
+  bool has_waiting_jobs() const;
+
+ private:
+  struct Sleeper {
+    std::condition_variable wake;
+    std::function<void()> job;
+  };
+
+  bool spawn();
+  void work();
+  std::function<void()> next_job(std::unique_lock<std::mutex>& lock);
+
+  const std::size_t max_threads_;
+  mutable std::mutex mutex_;  // guards all below
+  std::deque<std::function<void()>> jobs_;
+  std::vector<Sleeper*> sleepers_;  // the last goes first, which lets the others retire
+  std::size_t threads_ = 0;
+  std::size_t starting_ = 0;               // of those, the ones that have yet to look for a job
+  std::optional<pthread_t> last_retired_;  // each thread joins the one that retired before it
+  std::condition_variable retired_;
+  bool stopping_ = false;
+};
+
+}  // namespace ukebako::net
