@@ -19,7 +19,11 @@ struct Handshake;
 struct Profile;
 struct Reading;
 
-enum class BodyRule { json, json_or_form, any };
+enum class BodyRule {
+  json,
+  as_declared,  // JSON if it says so or starts like it
+  any,
+};
 
 // What an event gets for an id when its request has none.
 enum class Fallback { refuse, content, random };
@@ -38,7 +42,8 @@ struct Batch {
   } companion;
 };
 
-// For `send`. Text with $ID, $NUMBER, $TYPE, $SECONDS, $MILLISECONDS and $TIME to fill in.
+// For `send`. Text in which $ID, $NUMBER, $SECONDS, $MILLISECONDS, $TIME and $TYPE are filled in,
+// and $NOUN and $VERB with what stands before and after the type's first dot.
 struct Sample {
   std::string_view type;
   std::string_view headers;  // `Name: value` lines
@@ -83,6 +88,8 @@ struct Preset {
   std::optional<Response> (*reply_to)(const Document&) = nullptr;
 
   Sample sample;
+
+  bool owns_header(std::string_view header) const;
 };
 
 // Every preset, and last `hmac`.

@@ -15,9 +15,8 @@ namespace ukebako::signing {
 class Recipe {
  public:
   Recipe() = default;
-  Recipe(const Selector& selector);
 
-  // Alternatives between ` | `. Each is a selector, or text with selectors in braces:
+  // Alternatives between bars. Each is a selector, or selectors in braces with text between:
   // "{/type}.{/action} | /type". For the presets' own constants, so a mistake throws.
   Recipe(const char* text);
 
@@ -36,5 +35,11 @@ class Recipe {
   std::string text_;
   std::vector<std::vector<Piece>> alternatives_;
 };
+
+// The selector's value, unless it is empty.
+std::optional<std::string> value_of(const Document& document, const Selector& selector);
+
+// To follow "no" or "the" in a sentence: "X-GitHub-Delivery header", "/id in the body".
+std::string place_of(const Selector& selector);
 
 }  // namespace ukebako::signing
