@@ -42,13 +42,17 @@ ukebako_folder(model USES base)
 ukebako_folder(signing)
 ukebako_folder(net LIBRARIES httplib)
 ukebako_folder(store LIBRARIES SQLiteCpp)
-ukebako_folder(config USES signing net)
+ukebako_folder(config USES signing net LIBRARIES re2)
 ukebako_folder(script USES net LIBRARIES quickjs)
 ukebako_folder(destinations USES config signing net script)
 ukebako_folder(intake USES config signing net store)
 ukebako_folder(worker USES config signing store destinations)
 ukebako_folder(upkeep USES config net store)
 ukebako_folder(admin USES config signing net store worker)
+
+# QuickJS asks localtime_r for the time zone; see app/script/local_time.h.
+target_link_options(ukebako_script INTERFACE
+                    LINKER:--wrap=localtime_r,--undefined=__wrap_localtime_r)
 
 ukebako_embed(ukebako_store schema_files . schema.sql)
 ukebako_embed(ukebako_script service_files app/script/services *.js)

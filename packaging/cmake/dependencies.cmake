@@ -20,6 +20,7 @@ function(ukebako_static_library target)
 endfunction()
 
 ukebako_static_library(libcsv csv)
+ukebako_static_library(re2 re2)
 ukebako_static_library(abseil_time absl_time absl_civil_time absl_time_zone absl_strings
                        absl_strings_internal absl_int128 absl_throw_delegate
                        absl_raw_logging_internal absl_base absl_spinlock_wait)
