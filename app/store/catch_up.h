@@ -12,9 +12,6 @@
 
 namespace ukebako::store {
 
-// Redeliveries of one event that are asked for before it is given up.
-constexpr int kMaxRedeliveries = 3;
-
 struct CatchUpState {
   std::string hook;
   std::optional<Time> checked_up_to;  // by GitHub's clock
@@ -40,14 +37,11 @@ void note_missed_delivery(Connection& db, std::string_view source, const MissedD
 // GitHub has made this delivery after all, so it is not to be asked for.
 void settle_missed_delivery(Connection& db, std::string_view source, std::string_view event_id);
 
-// Those that have neither arrived nor been given up, oldest first.
-std::vector<MissedDelivery> wanted_deliveries(Connection& db, std::string_view source, int limit);
+// Those that have neither arrived nor been given up: the least tried first, then the oldest.
+std::vector<MissedDelivery> wanted_deliveries(Connection& db, std::string_view source);
 
-void set_redelivery_tries(Connection& db, std::string_view source, std::string_view event_id,
-                          int tries);
-
-// Gives up the deliveries that are still missing after their last try, and returns their GUIDs.
-std::vector<std::string> give_up_deliveries(Connection& db, std::string_view source);
+void count_redelivery(Connection& db, std::string_view source, std::string_view event_id);
+void give_up_delivery(Connection& db, std::string_view source, std::string_view event_id);
 
 void forget_missed_deliveries(Connection& db, std::string_view source, Time sent_before);
 

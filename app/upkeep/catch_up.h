@@ -17,6 +17,8 @@
 
 namespace ukebako::upkeep {
 
+struct GitHubTrouble;
+
 class CatchUp {
  public:
   CatchUp(const config::Live& live, store::Store& store, const Clock& clock,
@@ -32,10 +34,12 @@ class CatchUp {
   struct Turn {
     config::CatchUp settings;
     SteadyTime due;
-    int failures = 0;  // in a row
+    int failures = 0;                   // in a row
+    std::optional<SteadyTime> told_at;  // of the last notice about them
   };
 
   void take_turn(const std::string& source, Turn& turn);
+  void complain(const std::string& source, Turn& turn, const GitHubTrouble& trouble);
 
   const config::Live& live_;
   store::Store& store_;

@@ -1,0 +1,131 @@
+#include "upkeep/catch_up.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <tuple>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "store/catch_up.h"
+#include "upkeep/catch_up_run.h"
+#include "upkeep/github_hook.h"
+
+namespace ukebako::upkeep {
+namespace {
+
+// Runs in a row that must meet a passing trouble before anyone is told.
+constexpr int kCatchUpPatience = 5;
+constexpr Duration kCatchUpReminder = 24h;
+constexpr Duration kCatchUpRetry = 2min;
+
+bool same_catch_up(const config::CatchUp& a, const config::CatchUp& b) {
+  const auto fields = [](const config::CatchUp& of) {
+    return std::tie(of.hook, of.token, of.every, of.api, of.allow_private);
+  };
+  return fields(a) == fields(b);
+}
+
+// What is known about another hook is of no use for this one.
+store::CatchUpState catch_up_state_for(store::Store& store, const std::string& source,
+                                       const std::string& hook) {
+  auto state = store.read([&](store::Connection& db) { return load_catch_up_state(db, source); });
+  if (state && state->hook == hook) return *state;
+  const Result<> done = store.write(
+      [&](store::Connection& db) { forget_missed_deliveries(db, source, Time::max()); });
+  if (!done) throw std::runtime_error(done.error().message);
+  return {.hook = hook};
+}
+
+Duration rest_after_catch_up(const CatchUpRun::Summary& summary, Duration every) {
+  if (summary.has_more) return 1min;
+  if (!summary.trouble) return every;
+  if (summary.trouble->kind == GitHubTrouble::Kind::limited) return summary.trouble->wait;
+  return summary.trouble->kind == GitHubTrouble::Kind::passing ? std::min(every, kCatchUpRetry)
+                                                               : every;
+}
+
+Notice given_up_notice(const std::string& source, const std::vector<std::string>& guids) {
+  const auto count = static_cast<std::int64_t>(guids.size());
+  return {NoticeType::catch_up_failed, source,
+          fmt::format("Catch-up gave up on {} to source \"{}\", such as {}. The hook's Recent "
+                      "Deliveries at GitHub show why they fail, and can send them again.",
+                      counted(count, "delivery", "deliveries"), source, in_quotes(guids.front())),
+          "#/sources"};
+}
+
+}  // namespace
+
+CatchUp::CatchUp(const config::Live& live, store::Store& store, const Clock& clock,
+                 const net::Resolver& resolver, Notify notify)
+    : live_(live), store_(store), clock_(clock), resolver_(resolver), notify_(std::move(notify)) {}
+
+CatchUp::~CatchUp() { stop_.request_stop(); }
+
+void CatchUp::start() {
+  loop_.emplace("catch-up", [this] {
+    run_once();
+    return Duration(1s);
+  });
+}
+
+void CatchUp::run_once() {
+  const auto config = live_.get();
+  for (const auto& [name, source] : config->sources) {
+    if (!source.catch_up) continue;
+    // New settings, such as a replaced token, are tried at once.
+    Turn& turn = turns_[name];
+    if (!same_catch_up(turn.settings, *source.catch_up)) turn = {*source.catch_up, clock_.steady()};
+    if (clock_.steady() >= turn.due) take_turn(name, turn);
+  }
+}
+
+void CatchUp::take_turn(const std::string& source, Turn& turn) {
+  turn.due = clock_.steady() + kCatchUpRetry;  // stands if the database fails below
+  const Time now = clock_.now();
+  store::CatchUpState state = catch_up_state_for(store_, source, turn.settings.hook);
+  // A rate limit outlasts a restart. A wait longer than any limit comes from a clock that jumped.
+  const Duration limited_for = state.not_before.value_or(now) - now;
+  if (limited_for > 0ms && limited_for <= GitHubHook::kLongestWait) {
+    turn.due = clock_.steady() + limited_for;
+    return;
+  }
+
+  GitHubHook hook(turn.settings, clock_, resolver_, stop_.get_token());
+  const auto summary = CatchUpRun(source, hook, store_, now).run(state.checked_up_to);
+  if (!summary.given_up.empty()) notify_(given_up_notice(source, summary.given_up));
+  if (stop_.stop_requested()) return;
+  if (summary.requested > 0) {
+    log::info("Catch-up of {} asked GitHub for {} again", source,
+              counted(summary.requested, "delivery", "deliveries"));
+  }
+
+  state.last_run_at = now;
+  state.last_requested = summary.requested;
+  state.last_error.reset();
+  state.not_before.reset();
+  if (const auto& trouble = summary.trouble) {
+    state.last_error = trouble->message;
+    if (trouble->wait > 0ms) state.not_before = clock_.now() + trouble->wait;
+    complain(source, turn, *trouble);
+  } else {
+    turn = {turn.settings};
+  }
+  turn.due = clock_.steady() + rest_after_catch_up(summary, turn.settings.every);
+  const Result<> saved =
+      store_.write([&](store::Connection& db) { save_catch_up_state(db, source, state); });
+  if (!saved) throw std::runtime_error(saved.error().message);
+}
+
+void CatchUp::complain(const std::string& source, Turn& turn, const GitHubTrouble& trouble) {
+  log::warning("Catch-up of {} stopped: {}", source, trouble.message);
+  const bool is_serious =
+      ++turn.failures >= kCatchUpPatience || trouble.kind == GitHubTrouble::Kind::lasting;
+  if (!is_serious || (turn.told_at && clock_.steady() - *turn.told_at < kCatchUpReminder)) return;
+  turn.told_at = clock_.steady();
+  notify_({NoticeType::catch_up_failed, source,
+           fmt::format("Catch-up of source \"{}\" is failing. {}", source, trouble.message),
+           "#/sources"});
+}
+
+}  // namespace ukebako::upkeep

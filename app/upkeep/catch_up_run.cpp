@@ -1,0 +1,132 @@
+#include "upkeep/catch_up_run.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <unordered_set>
+
+#include "base/log.h"
+#include "base/utf8.h"
+
+namespace ukebako::upkeep {
+namespace {
+
+constexpr Duration kGitHubKeepsFor = 72h;
+constexpr Duration kMissedKeptFor = 30 * 24h;
+
+// An attempt is listed when it ends, which can be after a newer one.
+constexpr Duration kScanOverlap = 10min;
+constexpr int kMaxScanPages = 1000;
+
+// How old a delivery must be for each try. Were they spent on consecutive runs, a proxy that is
+// down for an afternoon would use up every try of every event.
+constexpr auto kRedeliveryAges =
+    std::to_array<Duration>({Duration::min(), Duration::min(), 1h, 6h, 24h, 60h});
+
+}  // namespace
+
+struct CatchUpRun::Findings {
+  std::vector<store::MissedDelivery> failed;  // first tries
+  std::unordered_set<std::string> mended;     // by a redelivery
+  std::optional<Time> newest;
+  bool is_cut_short = false;
+
+  void add(GitHubHook::Attempt&& attempt) {
+    newest = std::max(newest, std::optional(attempt.at));
+    // A failed redelivery says nothing new: its first try is here too, or was seen before.
+    if (attempt.is_redelivery && attempt.succeeded)
+      mended.insert(std::move(attempt.guid));
+    else if (!attempt.is_redelivery && !attempt.succeeded) {
+      failed.push_back({std::move(attempt.guid), std::move(attempt.id), attempt.at});
+    }
+  }
+};
+
+CatchUpRun::Summary CatchUpRun::run(std::optional<Time>& checked_up_to) {
+  const Time oldest_kept = now_ - kGitHubKeepsFor;
+  const auto findings = scan(std::max(checked_up_to.value_or(Time()) - kScanOverlap, oldest_kept));
+  if (!findings) return {.trouble = findings.error()};
+  note(*findings);
+  checked_up_to = std::max(checked_up_to, findings->newest);
+
+  Summary summary;
+  if (findings->is_cut_short) {
+    summary.trouble = {GitHubTrouble::Kind::lasting,
+                       fmt::format("The hook has more than {} pages of new deliveries, and the "
+                                   "older ones were not checked.",
+                                   kMaxScanPages)};
+  }
+  ask_again(summary);
+  return summary;
+}
+
+Result<CatchUpRun::Findings, GitHubTrouble> CatchUpRun::scan(Time back_to) {
+  Findings findings;
+  std::optional<std::string> cursor;
+  for (int pages = 0; pages < kMaxScanPages; ++pages) {
+    auto page = hook_.list(cursor);
+    if (!page) return page.error();
+    const bool is_far_enough = !page->attempts.empty() && page->attempts.back().at < back_to;
+    for (GitHubHook::Attempt& attempt : page->attempts) {
+      if (attempt.at >= back_to) findings.add(std::move(attempt));
+    }
+    cursor = std::move(page->next_cursor);
+    if (is_far_enough || !cursor) return findings;
+  }
+  findings.is_cut_short = true;
+  return findings;
+}
+
+void CatchUpRun::note(const Findings& findings) {
+  // In short jobs, so that a long outage's list does not hold up intake.
+  constexpr std::size_t kPerJob = 500;
+  for (std::span rest(findings.failed); !rest.empty();) {
+    const auto some = rest.first(std::min(kPerJob, rest.size()));
+    rest = rest.subspan(some.size());
+    write([&](store::Connection& db) {
+      for (const store::MissedDelivery& missed : some) {
+        if (!findings.mended.contains(missed.event_id)) note_missed_delivery(db, source_, missed);
+      }
+    });
+  }
+  write([&](store::Connection& db) {
+    for (const std::string& guid : findings.mended) settle_missed_delivery(db, source_, guid);
+    forget_missed_deliveries(db, source_, now_ - kMissedKeptFor);
+  });
+}
+
+void CatchUpRun::ask_again(Summary& summary) {
+  int asked = 0;
+  const auto wanted =
+      store_.read([&](store::Connection& db) { return wanted_deliveries(db, source_); });
+  for (const store::MissedDelivery& missed : wanted) {
+    const Duration age = now_ - missed.sent_at;
+    const auto tries = static_cast<std::size_t>(missed.tries);
+    if (tries >= kRedeliveryAges.size() || (tries > 0 && age > kGitHubKeepsFor)) {
+      write([&](store::Connection& db) { give_up_delivery(db, source_, missed.event_id); });
+      summary.given_up.push_back(missed.event_id);
+      continue;
+    }
+    if (age < kRedeliveryAges.at(tries)) continue;
+    summary.has_more = ++asked > kMaxRequests;
+    if (summary.has_more) return;
+
+    if (const auto done = hook_.redeliver(missed.delivery_id)) {
+      ++summary.requested;
+    } else if (done.error().kind == GitHubTrouble::Kind::declined) {
+      log::warning("Catch-up of {} could not ask for {}: {}", source_, in_quotes(missed.event_id),
+                   done.error().message);
+    } else {
+      summary.trouble = done.error();
+      return;
+    }
+    write([&](store::Connection& db) { count_redelivery(db, source_, missed.event_id); });
+  }
+}
+
+void CatchUpRun::write(FunctionRef<void(store::Connection&)> job) {
+  if (const Result<> done = store_.write(job); !done)
+    throw std::runtime_error(done.error().message);
+}
+
+}  // namespace ukebako::upkeep

@@ -1,0 +1,50 @@
+// One run of catch-up for one source: find what GitHub failed to deliver, then ask for it.
+// For one thread. A fault of the database throws.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "store/catch_up.h"
+#include "store/store.h"
+#include "upkeep/github_hook.h"
+
+namespace ukebako::upkeep {
+
+class CatchUpRun {
+ public:
+  // GitHub takes 80 such requests a minute.
+  static constexpr int kMaxRequests = 60;
+
+  struct Summary {
+    int requested = 0;
+    bool has_more = false;              // kMaxRequests cut the run short
+    std::vector<std::string> given_up;  // GUIDs
+    std::optional<GitHubTrouble> trouble;
+  };
+
+  // All the references outlive the object.
+  CatchUpRun(const std::string& source, GitHubHook& hook, store::Store& store, Time now)
+      : source_(source), hook_(hook), store_(store), now_(now) {}
+
+  // Moves `checked_up_to` on once the deliveries up to there are dealt with or noted.
+  Summary run(std::optional<Time>& checked_up_to);
+
+ private:
+  struct Findings;
+
+  Result<Findings, GitHubTrouble> scan(Time back_to);
+  void note(const Findings& findings);
+  void ask_again(Summary& summary);
+  void write(FunctionRef<void(store::Connection&)> job);
+
+  const std::string& source_;
+  GitHubHook& hook_;
+  store::Store& store_;
+  const Time now_;
+};
+
+}  // namespace ukebako::upkeep

@@ -1,0 +1,159 @@
+#include "upkeep/github_hook.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/calendar.h"
+#include "base/encoding.h"
+#include "base/json_view.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako::upkeep {
+namespace {
+
+std::string github_field(JsonView object, std::string_view pointer) {
+  const std::optional<JsonView> value = object.at(pointer);
+  return value ? value->text() : "";
+}
+
+std::string github_message(const net::Answer& answer) {
+  const Result<JsonView> body = JsonView::parse(answer.body);
+  return body ? github_field(*body, "/message") : "";
+}
+
+std::optional<GitHubHook::Attempt> read_github_attempt(JsonView item) {
+  std::string id = github_field(item, "/id");
+  std::string guid = github_field(item, "/guid");
+  const auto at = parse_rfc3339(github_field(item, "/delivered_at"));
+  const bool id_is_digits = !id.empty() && id.find_first_not_of("0123456789") == std::string::npos;
+  if (!id_is_digits || guid.empty() || !at) return std::nullopt;
+  const std::int64_t status = parse_integer(github_field(item, "/status_code")).value_or(0);
+  return GitHubHook::Attempt{std::move(id), std::move(guid), *at,
+                             github_field(item, "/redelivery") == "true", status / 100 == 2};
+}
+
+// Only the cursor is taken from the link, so that the token goes to no host but the configured one.
+std::optional<std::string> next_github_cursor(const Headers& headers) {
+  for (const std::string_view link : split(headers.find("Link").value_or(""), '<')) {
+    const auto [url, parameters] = split_once(link, '>');
+    if (parameters.find("rel=\"next\"") != std::string_view::npos) {
+      return find_field(split_once(url, '?').second, "cursor");
+    }
+  }
+  return std::nullopt;
+}
+
+GitHubTrouble github_rate_limit(Duration wait) {
+  return {GitHubTrouble::Kind::limited,
+          fmt::format("GitHub's rate limit is used up for {}.", format_duration(wait)), wait};
+}
+
+}  // namespace
+
+GitHubHook::GitHubHook(const config::CatchUp& settings, const Clock& clock,
+                       const net::Resolver& resolver, std::stop_token stop)
+    : settings_(settings),
+      clock_(clock),
+      client_({.allow_private = settings.allow_private}, resolver),
+      stop_(std::move(stop)) {}
+
+Result<GitHubHook::Page, GitHubTrouble> GitHubHook::list(const std::optional<std::string>& cursor) {
+  const auto answer =
+      call("GET", "?per_page=100" + (cursor ? "&cursor=" + percent_encode(*cursor) : ""));
+  if (!answer) return answer.error();
+  if (answer->status != 200) return explain(*answer, true);
+
+  Page page{.next_cursor = next_github_cursor(answer->headers)};
+  const Result<JsonView> items = JsonView::parse(answer->body);
+  bool is_sound = items && items->kind() == JsonView::Kind::array;
+  if (is_sound) {
+    items->for_each([&](std::string_view /*key*/, JsonView item) {
+      std::optional<Attempt> attempt = read_github_attempt(item);
+      if (attempt) page.attempts.push_back(std::move(*attempt));
+      is_sound = is_sound && attempt;
+    });
+  }
+  if (is_sound) return page;
+  return GitHubTrouble{GitHubTrouble::Kind::passing,
+                       "The answer was not a list of GitHub's deliveries. Check `catch_up.api`."};
+}
+
+Result<Done, GitHubTrouble> GitHubHook::redeliver(const std::string& attempt_id) {
+  const auto answer = call("POST", '/' + attempt_id + "/attempts");
+  if (!answer) return answer.error();
+  if (answer->status / 100 != 2) return explain(*answer, false);
+  return Done{};
+}
+
+Result<net::Answer, GitHubTrouble> GitHubHook::call(const char* method, const std::string& target) {
+  if (wait_) return github_rate_limit(*wait_);
+  Result<net::Url> url =
+      net::Url::parse(settings_.api + '/' + settings_.hook + "/deliveries" + target);
+  if (!url) return GitHubTrouble{GitHubTrouble::Kind::lasting, url.error().message};
+
+  auto answer = client_.send({.method = method,
+                              .url = *std::move(url),
+                              .headers = {{"Authorization", "Bearer " + settings_.token},
+                                          {"Accept", "application/vnd.github+json"},
+                                          {"X-GitHub-Api-Version", "2022-11-28"}},
+                              .timeout = 30s,
+                              .max_reply = kMiB,
+                              .stop = stop_});
+  if (!answer) {
+    const net::Failure::Kind kind = answer.error().kind;
+    const bool lasts = kind == net::Failure::Kind::forbidden || kind == net::Failure::Kind::invalid;
+    return GitHubTrouble{lasts ? GitHubTrouble::Kind::lasting : GitHubTrouble::Kind::passing,
+                         answer.error().message};
+  }
+  wait_ = wait_asked_by(*answer);
+  if (wait_ && (answer->status == 403 || answer->status == 429)) return github_rate_limit(*wait_);
+  return *std::move(answer);
+}
+
+std::optional<Duration> GitHubHook::wait_asked_by(const net::Answer& answer) const {
+  const auto number = [&](std::string_view name) {
+    return parse_integer(answer.headers.find(name).value_or(""));
+  };
+  const auto bounded = [](std::int64_t seconds, std::int64_t from) {
+    return std::chrono::seconds(std::clamp(seconds, from + 1, from + kLongestWait / 1s) - from);
+  };
+  const bool is_refusal = answer.status == 403 || answer.status == 429;
+  if (const auto seconds = number("Retry-After"); seconds && is_refusal)
+    return bounded(*seconds, 0);
+  if (const auto reset = number("X-RateLimit-Reset");
+      reset && number("X-RateLimit-Remaining") == 0) {
+    return bounded(*reset, to_unix_seconds(clock_.now()));
+  }
+  // A secondary limit may come with no header at all.
+  if (answer.status == 429 ||
+      (is_refusal && glob_matches("*rate limit*", github_message(answer)))) {
+    return 1min;
+  }
+  return std::nullopt;
+}
+
+GitHubTrouble GitHubHook::explain(const net::Answer& answer, bool is_listing) const {
+  using Kind = GitHubTrouble::Kind;
+  const std::string words = replace_all(github_message(answer), settings_.token, "***");
+  const std::string fact = fmt::format("GitHub answered {}{}.", answer.status,
+                                       words.empty() ? "" : ' ' + in_quotes(words));
+  const std::string needs = settings_.hook.starts_with("orgs/")
+                                ? "may manage the organisation's webhooks"
+                                : "has write access to the repository's webhooks";
+  if (answer.status == 401) {
+    return {Kind::lasting, fact + " The token has expired or been revoked: replace it and reload."};
+  }
+  if (answer.status == 403) return {Kind::lasting, fact + " Use a token that " + needs + '.'};
+  if (answer.status / 100 == 3) {
+    return {Kind::lasting, fact + " The hook has moved: put its new name in `catch_up.hook`."};
+  }
+  if (answer.status == 404 && is_listing) {
+    return {Kind::lasting, fmt::format("{} Check that {} exists and that the token {}.", fact,
+                                       settings_.hook, needs)};
+  }
+  return {is_listing ? Kind::passing : Kind::declined, fact};
+}
+
+}  // namespace ukebako::upkeep
