@@ -1,0 +1,150 @@
+#include "destinations/chat.h"
+
+#include <fmt/core.h>
+
+#include "base/encoding.h"
+#include "base/json_view.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "destinations/poster.h"
+
+namespace ukebako::destinations {
+namespace {
+
+constexpr std::size_t kSlackCharacters = 4000;
+constexpr std::size_t kDiscordCharacters = 2000;
+constexpr Duration kSlackPace = 1s;
+
+// Slack spells every mention and link with angle brackets.
+std::string escape_for_slack(std::string_view text) {
+  return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+}
+
+std::string escape_for_discord(std::string_view text) {
+  constexpr std::string_view kMarkup = "\\*_~`|[]<>#";
+  constexpr std::string_view kEndsLink = " \t\r\n\\*`|[]<>";
+  std::string escaped;
+  bool is_in_link = false;  // where a backslash would become part of the address
+  for (; !text.empty(); text.remove_prefix(1)) {
+    is_in_link = (is_in_link || text.starts_with("https://") || text.starts_with("http://")) &&
+                 kEndsLink.find(text.front()) == std::string_view::npos;
+    if (!is_in_link && kMarkup.find(text.front()) != std::string_view::npos) escaped += '\\';
+    escaped += text.front();
+  }
+  return escaped;
+}
+
+// How many bytes of UTF-8 make at most `limit` characters, counting an emoji as two like UTF-16.
+std::size_t bytes_of_characters(std::string_view text, std::size_t limit) {
+  std::size_t characters = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    if ((byte & 0xc0) != 0x80) characters += byte >= 0xf0 ? 2 : 1;
+    if (characters > limit) return i;
+  }
+  return text.size();
+}
+
+// Cuts neither a character nor an escape in two.
+std::string cut_for_chat(std::string text, std::size_t limit) {
+  if (bytes_of_characters(text, limit) == text.size()) return text;
+  text.resize(bytes_of_characters(text, limit - 1));
+  for (const std::string_view half : {"&", "&a", "&am", "&amp", "&l", "&lt", "&g", "&gt"}) {
+    if (text.ends_with(half)) text.resize(text.size() - half.size());
+  }
+  text.resize(text.find_last_not_of('\\') + 1);
+  return text + "…";
+}
+
+std::string usual_chat_text(const Event& event) {
+  if (event.source == kNoticeSource) {
+    return Document(event).select(*Selector::parse("/data/message")).value_or("");
+  }
+  const Envelope& envelope = event.envelope;
+  return fmt::format("{} sent {} ({}).", event.source,
+                     envelope.type.empty() ? "an event" : envelope.type, envelope.id);
+}
+
+class ChatDestination : public Destination {
+ public:
+  ChatDestination(const config::Destination& settings, const config::ChatKind& chat,
+                  const Services& services)
+      : settings_(settings),
+        chat_(chat),
+        is_slack_(chat.format == config::ChatFormat::slack),
+        poster_(settings, chat, services) {
+    if (poster_.url().path != "/") poster_.hide(poster_.url().path);
+  }
+
+  Outcome attempt(const Attempt& attempt) override {
+    const std::string text = text_for(attempt.event);
+    if (trim(text).empty()) {
+      return {Verdict::permanent,
+              "The message is empty: the event has none of the values in text."};
+    }
+    const Request request{
+        .headers = {{"Content-Type", "application/json"}, {"webhook-id", attempt.message_id}},
+        .body = is_slack_ ? fmt::format(R"({{"text":{}}})", json_string(text))
+                          : fmt::format(R"({{"content":{},"allowed_mentions":{{"parse":[]}}}})",
+                                        json_string(text))};
+    net::Call call = poster_.call(attempt, request);
+    // Unless it is asked to wait, Discord reports success even for a message that it did not save.
+    if (!is_slack_ && !find_field(call.url.query, "wait")) call.url.add_to_query("wait=true");
+    const auto answer = poster_.send(call);
+    return answer ? judge(*answer) : Poster::judge(answer.error());
+  }
+
+ private:
+  std::string text_for(const Event& event) const {
+    const std::size_t limit = is_slack_ ? kSlackCharacters : kDiscordCharacters;
+    const auto escape = [&](std::string_view value) {
+      const std::string start = to_utf8(utf8_head(value, 4 * limit));
+      return is_slack_ ? escape_for_slack(start) : escape_for_discord(start);
+    };
+    return cut_for_chat(
+        chat_.text ? chat_.text->render(Document(event), escape) : escape(usual_chat_text(event)),
+        limit);
+  }
+
+  Outcome judge(const net::Answer& answer) const {
+    Outcome outcome = poster_.judge(answer);
+    if (const auto pause = pause_after(answer)) outcome.retry_after = pause;
+    if (!is_slack_ && answer.status == 404) {
+      outcome.symptom = Symptom::gone;
+      outcome.summary = "Answered 404: the webhook was deleted. Make a new one and set url to it.";
+    } else if (answer.status / 100 == 4 && answer.status != 408 && answer.status != 429) {
+      outcome.verdict = Verdict::permanent;
+      outcome.symptom = Symptom::none;
+      outcome.summary = fmt::format("Answered {} {}, which a retry would not change.",
+                                    answer.status, in_quotes(outcome.excerpt));
+    }
+    return outcome;
+  }
+
+  std::optional<Duration> pause_after(const net::Answer& answer) const {
+    if (is_slack_) {
+      const bool needs_pacing = answer.status == 200 && !settings_.rate_limit;
+      return needs_pacing ? std::optional(kSlackPace) : std::nullopt;
+    }
+    if (const auto json = JsonView::parse(answer.body); json && answer.status == 429) {
+      if (const auto seconds = json->at("/retry_after")) return parse_seconds(seconds->raw());
+    }
+    if (answer.headers.find("X-RateLimit-Remaining") != "0") return std::nullopt;
+    return parse_seconds(answer.headers.find("X-RateLimit-Reset-After").value_or(""));
+  }
+
+  const config::Destination& settings_;
+  const config::ChatKind& chat_;
+  const bool is_slack_;
+  Poster poster_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> make_chat(const config::Config& /*config*/,
+                                       const config::Destination& settings,
+                                       const config::ChatKind& chat, const Services& services) {
+  return std::make_unique<ChatDestination>(settings, chat, services);
+}
+
+}  // namespace ukebako::destinations

@@ -1,0 +1,200 @@
+// A web app cannot set its status. Google answers a script that ran with a redirect, and reports
+// most failures as a page under 200, so the verdict has to be read from those.
+#include "destinations/gas.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/encoding.h"
+#include "base/text.h"
+#include "destinations/poster.h"
+
+namespace ukebako::destinations {
+namespace {
+
+constexpr std::string_view kGasMessageIdField = "ukebako_message_id";
+constexpr std::size_t kGasPageBytes = 256 * kKiB;
+
+enum class ScriptRun { finished, not_started, unknown };
+
+struct GasFinding {
+  ScriptRun run;
+  std::string_view meaning;
+  Symptom symptom = Symptom::erring;
+};
+
+constexpr GasFinding kGasRan = {ScriptRun::finished, "the script ran."};
+constexpr GasFinding kGasWantsSignIn = {
+    ScriptRun::not_started,
+    R"(Google asks for a sign-in. Deploy the web app to execute as "Me" with access for "Anyone", )"
+    "and use the URL that ends in /exec."};
+constexpr GasFinding kGasWantsConsent = {
+    ScriptRun::not_started,
+    "the script lacks its owner's authorization. Run it once in the editor and allow it."};
+constexpr GasFinding kGasErrorPage = {
+    ScriptRun::unknown,
+    "Google sent an error page. Look for the cause under Executions in the script's editor."};
+
+// What marks each of Google's pages, in lower case. The first that is found decides.
+constexpr auto kGasPages = std::to_array<std::pair<std::string_view, GasFinding>>({
+    {"sandboxframe", kGasRan},  // the frame around a script's own HTML
+    {"did not return anything", {ScriptRun::finished, "the script ran and returned nothing."}},
+    {"not a supported return type", kGasRan},
+    {"script function not found",
+     {ScriptRun::not_started,
+      "the deployed version has no doPost function. Add one and deploy a new version."}},
+    {"too many scripts running",
+     {ScriptRun::not_started, "too many scripts are running at Google. Lower concurrency.",
+      Symptom::throttled}},
+    {"<title>authorization", kGasWantsConsent},
+    {"<title>error", kGasErrorPage},
+    {"class=\"errormessage\"", kGasErrorPage},
+    {"<title>エラー", kGasErrorPage},
+    {"authorization is required", kGasWantsConsent},
+    {"<title>sign in", kGasWantsSignIn},
+    {"accounts.google.com", kGasWantsSignIn},
+});
+
+// Where Google keeps the output of a script that has run, if the answer redirects there.
+std::optional<net::Url> echo_url(const net::Url& url, const net::Answer& answer) {
+  const auto next = url.follow(answer.headers.find("Location").value_or(""));
+  const bool is_echo = answer.status / 100 == 3 && next && next->path.ends_with("/echo") &&
+                       next->path.find("/macros/") != std::string::npos;
+  return is_echo ? std::optional(*next) : std::nullopt;
+}
+
+GasFinding read_gas_answer(const net::Url& url, const net::Answer& answer) {
+  if (echo_url(url, answer)) return kGasRan;
+  if (answer.status / 100 == 3 || answer.status == 401 || answer.status == 403) {
+    return kGasWantsSignIn;
+  }
+  if (answer.status == 404) {
+    return {ScriptRun::not_started,
+            R"(there is no such web app. Check url, and that its access is "Anyone".)"};
+  }
+  if (answer.status == 405) {
+    return {ScriptRun::not_started, "Google refuses a query or form field named c or sid."};
+  }
+  if (answer.status == 429) {
+    return {ScriptRun::not_started, "Google asks us to slow down.", Symptom::throttled};
+  }
+  if (answer.status / 100 == 4) return {ScriptRun::not_started, "Google refused the request."};
+  if (answer.status >= 500) return {ScriptRun::unknown, "Google had a fault."};
+
+  const std::string page = to_lower(answer.body);
+  for (const auto& [mark, finding] : kGasPages) {
+    if (page.find(mark) != std::string::npos) return finding;
+  }
+  if (answer.end != net::Answer::End::broken) return kGasRan;
+  return {ScriptRun::unknown, "the page broke off before it said how the script ended."};
+}
+
+// The words that a page shows, in which Google names the exception and its line.
+std::string visible_text(std::string_view page) {
+  if (const std::size_t body = page.find("<body"); body != std::string::npos)
+    page.remove_prefix(body);
+  std::vector<std::string_view> words;
+  for (const std::string_view piece : split(page, '<')) {
+    const auto [tag, text] = split_once(piece, '>');
+    const bool is_shown = !tag.starts_with("script") && !tag.starts_with("style");
+    if (is_shown && !trim(text).empty()) words.push_back(trim(text));
+  }
+  return join(words, " ");
+}
+
+class GasDestination : public Destination {
+ public:
+  GasDestination(const config::Config& config, const config::Destination& settings,
+                 const config::GasKind& gas, const Services& services)
+      : config_(config), settings_(settings), poster_(settings, gas, services) {
+    for (const std::string& name : settings.from) {
+      poster_.hide(token_of(name));
+      poster_.hide(percent_encode(token_of(name)));
+    }
+  }
+
+  Outcome attempt(const Attempt& attempt) override {
+    const Request& stored = attempt.event.request;
+    net::Call call = poster_.call(attempt, stored);
+    call.headers = {{"Accept-Language", "en"}};  // of the pages that we have to read
+    if (const auto type = stored.headers.find("Content-Type"))
+      call.headers.add("Content-Type", *type);
+    call.max_reply = kGasPageBytes;
+    add_query(call.url, attempt);
+
+    const auto answer = poster_.send(call);
+    if (!answer) {
+      Outcome outcome = Poster::judge(answer.error());
+      if (answer.error().may_have_been_sent) avoid_a_second_run(outcome);
+      return outcome;
+    }
+    Outcome outcome = judge(*answer);
+    if (const auto echo = echo_url(call.url, *answer); echo && attempt.wants_reply) {
+      outcome.reply = fetch_output(*echo, attempt);
+    }
+    return outcome;
+  }
+
+ private:
+  // What the source's senders put in their URLs, if they do.
+  std::string token_of(std::string_view source_name) const {
+    const config::Source* source = config_.source(source_name);
+    if (source == nullptr || !source->profile.takes_url_token()) return "";
+    return source->profile.secrets.empty() ? "" : source->profile.secrets.front();
+  }
+
+  // A script sees the first value of a field, so a sender must not be able to supply the id.
+  void add_query(net::Url& url, const Attempt& attempt) const {
+    const std::string target = attempt.event.request.target_with(token_of(attempt.event.source));
+    for (const std::string_view field : split(split_once(target, '?').second, '&')) {
+      if (form_decode(split_once(field, '=').first) != kGasMessageIdField) url.add_to_query(field);
+    }
+    url.add_to_query(fmt::format("{}={}", kGasMessageIdField, attempt.message_id));
+  }
+
+  Outcome judge(const net::Answer& answer) const {
+    const GasFinding finding = read_gas_answer(poster_.url(), answer);
+    Outcome outcome{Verdict::ok, fmt::format("Answered {}: {}", answer.status, finding.meaning),
+                    answer.status};
+    if (finding.run == ScriptRun::finished) return outcome;
+    outcome.verdict = answer.status == 405 ? Verdict::permanent : Verdict::retry;
+    outcome.excerpt = poster_.excerpt(
+        answer.headers.media_type() == "text/html" ? visible_text(answer.body) : answer.body);
+    outcome.symptom = finding.symptom;
+    outcome.retry_after = poster_.judge(answer).retry_after;
+    if (finding.run == ScriptRun::unknown) avoid_a_second_run(outcome);
+    return outcome;
+  }
+
+  void avoid_a_second_run(Outcome& outcome) const {
+    if (outcome.verdict != Verdict::retry || settings_.retry_is_set) return;
+    outcome.verdict = Verdict::permanent;
+    outcome.symptom = Symptom::none;
+    outcome.summary += " The script may have run, so this is not retried unless retry is set.";
+  }
+
+  std::optional<Response> fetch_output(const net::Url& echo, const Attempt& attempt) const {
+    const auto answer = poster_.send({.method = "GET",
+                                      .url = echo,
+                                      .timeout = std::min<Duration>(settings_.timeout, 15s),
+                                      .max_reply = kMaxReply,
+                                      .stop = attempt.stop});
+    return answer ? poster_.as_reply(*answer) : std::nullopt;
+  }
+
+  const config::Config& config_;
+  const config::Destination& settings_;
+  Poster poster_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> make_gas(const config::Config& config,
+                                      const config::Destination& settings,
+                                      const config::GasKind& gas, const Services& services) {
+  return std::make_unique<GasDestination>(config, settings, gas, services);
+}
+
+}  // namespace ukebako::destinations

@@ -1,0 +1,90 @@
+#include "destinations/http.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "destinations/poster.h"
+#include "signing/sign.h"
+
+namespace ukebako::destinations {
+namespace {
+
+class HttpDestination : public Destination {
+ public:
+  HttpDestination(const config::Config& config, const config::Destination& settings,
+                  const config::HttpKind& http, const Services& services)
+      : config_(config), http_(http), clock_(services.clock), poster_(settings, http, services) {
+    for (const std::string& secret : http.secrets) poster_.hide(secret);
+    for (const Field& header : http.headers) {
+      poster_.hide_if_long(header.value);
+      poster_.hide_if_long(split_once(header.value, ' ').second);  // what follows "Bearer"
+    }
+    // Some schemes send the secret itself.
+    for (const std::string& name : settings.from) {
+      const config::Source* source = config.source(name);
+      if (source == nullptr || http.sign != config::Sign::original) continue;
+      for (const std::string& secret : source->profile.secrets) poster_.hide(secret);
+    }
+  }
+
+  Outcome attempt(const Attempt& attempt) override {
+    const config::Source* source = config_.source(attempt.event.source);
+    Request request = request_for(attempt.event, source);
+    std::string url = http_.url;
+    if (auto is_signed = sign(attempt, source, url, request); !is_signed) {
+      return {Verdict::permanent, is_signed.error().message};
+    }
+    if (!request.headers.find("webhook-id")) request.headers.add("webhook-id", attempt.message_id);
+
+    net::Call call = poster_.call(attempt, request);
+    if (url != http_.url) call.url = *net::Url::parse(url);
+    const auto answer = poster_.send(call);
+    if (!answer) return Poster::judge(answer.error());
+    Outcome outcome = poster_.judge(*answer);
+    if (attempt.wants_reply) outcome.reply = poster_.as_reply(*answer);
+    return outcome;
+  }
+
+ private:
+  // Notices have no source in the configuration, and neither have the events of one that has left.
+  Request request_for(const Event& event, const config::Source* source) const {
+    Request request{.body = event.request.body};
+    if (source != nullptr) {
+      request.headers = signing::descriptive_headers(source->profile, event.request.headers);
+    } else if (const auto type = event.request.headers.find("Content-Type")) {
+      request.headers.add("Content-Type", *type);
+    }
+    for (const Field& header : http_.headers) request.headers.set(header.name, header.value);
+    return request;
+  }
+
+  Result<> sign(const Attempt& attempt, const config::Source* source, std::string& url,
+                Request& request) const {
+    if (http_.sign == config::Sign::none) return Done{};
+    if (http_.sign == config::Sign::standard) {
+      return signing::sign_standard(attempt.message_id, http_.secrets, clock_.now(), request);
+    }
+    if (source == nullptr) {
+      return Error{fmt::format(
+          R"(sign = "original" needs the scheme of the source {}, which is not in the configuration.)",
+          attempt.event.source)};
+    }
+    const auto& secrets = http_.secrets.empty() ? source->profile.secrets : http_.secrets;
+    return signing::sign(source->profile, secrets, clock_.now(), url, request);
+  }
+
+  const config::Config& config_;
+  const config::HttpKind& http_;
+  const Clock& clock_;
+  Poster poster_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> make_http(const config::Config& config,
+                                       const config::Destination& settings,
+                                       const config::HttpKind& http, const Services& services) {
+  return std::make_unique<HttpDestination>(config, settings, http, services);
+}
+
+}  // namespace ukebako::destinations

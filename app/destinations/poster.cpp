@@ -1,0 +1,126 @@
+#include "destinations/poster.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/calendar.h"
+#include "base/encoding.h"
+#include "base/redactor.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako::destinations {
+namespace {
+
+// Anything shorter in a URL or a header is more likely a word, which an answer may well use.
+constexpr std::size_t kShortestPossibleSecret = 12;
+
+// Twice an excerpt, so that a secret which straddles the excerpt's end is still seen whole.
+constexpr std::size_t kAnswerBytesRead = 2 * kMaxExcerpt;
+
+Symptom symptom_of_status(int status) {
+  if (status == 410) return Symptom::gone;
+  if (status == 429) return Symptom::throttled;
+  return status >= 502 && status <= 504 ? Symptom::down : Symptom::erring;
+}
+
+std::string_view meaning_of_status(int status) {
+  if (status == 410) return ", which asks us to stop sending";
+  if (status == 429) return ", which asks us to slow down";
+  if (status / 100 == 3)
+    return ", a redirect. Redirects are not followed: set url to the final one";
+  return "";
+}
+
+}  // namespace
+
+std::optional<Duration> parse_seconds(std::string_view text) {
+  constexpr double kYear = 365 * 24 * 3600.0;
+  double seconds = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, seconds, std::chars_format::fixed);
+  if (parsed.ec != std::errc() || parsed.ptr != end || !(seconds >= 0)) return std::nullopt;
+  return std::chrono::ceil<Duration>(std::chrono::duration<double>(std::min(seconds, kYear)));
+}
+
+std::optional<Duration> parse_retry_after(std::string_view text, Time now) {
+  if (const auto seconds = parse_seconds(text)) return seconds;
+  for (const char* pattern :
+       {"%a, %d %b %Y %H:%M:%S GMT", "%A, %d-%b-%y %H:%M:%S GMT", "%a %b %d %H:%M:%S %Y"}) {
+    if (const auto time = TimeZone().parse(pattern, text)) return std::max(*time - now, 0ms);
+  }
+  return std::nullopt;
+}
+
+Poster::Poster(const config::Destination& settings, const config::Target& target,
+               const Services& services)
+    : clock_(services.clock),
+      timeout_(settings.timeout),
+      url_(*net::Url::parse(target.url)),
+      client_(target.policy, services.resolver) {
+  hide(split_once(url_.credentials, ':').second);
+  hide_if_long(url_.credentials);
+  hide_if_long(to_base64(url_.credentials));
+  hide_if_long(url_.target());
+  for (const std::string_view segment : split(url_.path, '/')) hide_if_long(segment);
+  for_each_field(url_.query,
+                 [&](std::string_view, std::string_view value) { hide_if_long(value); });
+}
+
+void Poster::hide(std::string_view secret) {
+  if (!secret.empty()) secrets_.emplace_back(secret);
+}
+
+void Poster::hide_if_long(std::string_view possible_secret) {
+  if (possible_secret.size() >= kShortestPossibleSecret) hide(possible_secret);
+}
+
+net::Call Poster::call(const Attempt& attempt, const Request& request) const {
+  return {.url = url_,
+          .headers = request.headers,
+          .body = request.body,
+          .timeout = timeout_,
+          .max_reply = attempt.wants_reply ? kMaxReply : kAnswerBytesRead,
+          .stop = attempt.stop};
+}
+
+Outcome Poster::judge(const net::Answer& answer) const {
+  Outcome outcome{Verdict::ok,
+                  fmt::format("Answered {}{}.", answer.status, meaning_of_status(answer.status)),
+                  answer.status, excerpt(answer.body)};
+  if (answer.status / 100 == 2) return outcome;
+  outcome.verdict = Verdict::retry;
+  outcome.symptom = symptom_of_status(answer.status);
+  if (const auto asked = answer.headers.find("Retry-After")) {
+    outcome.retry_after = parse_retry_after(*asked, clock_.now());
+  }
+  return outcome;
+}
+
+Outcome Poster::judge(const net::Failure& failure) {
+  using Kind = net::Failure::Kind;
+  if (failure.kind == Kind::stopped) return {Verdict::interrupted, failure.message};
+  if (failure.kind == Kind::invalid) return {Verdict::permanent, failure.message};
+  // A refusal by the guard is retried too: DNS or the configuration can be mended meanwhile.
+  return {.verdict = Verdict::retry,
+          .summary = failure.message,
+          .symptom = failure.may_have_been_sent ? Symptom::down : Symptom::unreachable};
+}
+
+std::optional<Response> Poster::as_reply(const net::Answer& answer) const {
+  if (answer.status / 100 != 2 || answer.end != net::Answer::End::complete) return std::nullopt;
+  if (answer.body.empty()) return std::nullopt;
+  Response reply = text_response(200, redact(answer.body, secrets_));
+  if (const auto type = answer.headers.find("Content-Type"))
+    reply.headers.set("Content-Type", *type);
+  return reply;
+}
+
+std::string Poster::excerpt(std::string_view text) const {
+  if (text.empty()) return "";
+  return std::string(utf8_head(redact(text.substr(0, kAnswerBytesRead), secrets_), kMaxExcerpt));
+}
+
+}  // namespace ukebako::destinations
