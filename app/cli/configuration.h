@@ -29,6 +29,9 @@ Result<std::shared_ptr<const config::Config>> load_fully(const std::string& path
 // longer names one. Keys that need a restart are as in the file: see config::reloadable_part().
 Result<std::shared_ptr<const config::Config>> load_again(const config::Config& running);
 
+// Readable by its owner alone. It may exist already.
+Result<> create_data_dir(const std::string& data_dir);
+
 // These two keep `sudo ukebako ...` from leaving files that the service cannot use, and do nothing
 // unless we are root. A command that only reads the database needs neither, since SQLite gives the
 // files that it creates beside a database to the owner of that database.

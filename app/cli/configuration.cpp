@@ -1,0 +1,156 @@
+#include "cli/configuration.h"
+
+#include <fmt/core.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/crypto.h"
+#include "base/encoding.h"
+#include "base/files.h"
+#include "script/check.h"
+
+namespace ukebako::cli {
+namespace {
+
+using LoadedConfig = std::shared_ptr<const config::Config>;
+
+config::Faults find_script_faults(const config::ScriptKind& script) {
+  std::vector<script::File> files;
+  for (const auto& file : script.files) files.push_back({file.name, file.code});
+  config::Faults faults;
+  for (const script::Finding& finding : script::check(files)) {
+    faults.push_back({finding.file, finding.line, finding.message,
+                      finding.severity == script::Finding::Severity::warning});
+  }
+  return faults;
+}
+
+[[noreturn]] void refuse_configuration(const std::string& faults) {
+  throw Failure("The configuration cannot be used.\n" + faults, Exit::misused);
+}
+
+// The owner of a data folder, or else of the folder in which it will be made. None unless we are
+// root and that owner is not.
+std::optional<struct stat> owner_other_than_root(std::filesystem::path folder) {
+  if (geteuid() != 0) return std::nullopt;
+  struct stat facts {};
+  while (stat(folder.c_str(), &facts) != 0) {
+    if (!folder.has_relative_path()) return std::nullopt;
+    folder = folder.parent_path();
+  }
+  return facts.st_uid == 0 ? std::nullopt : std::optional(facts);
+}
+
+Result<LoadedConfig> with_admin_token(Result<LoadedConfig> loaded, const std::string& data_dir) {
+  if (!loaded || !(*loaded)->admin.tokens.empty()) return loaded;
+  const std::string token = to_base64url(random_bytes(32));
+  const Result<> created = create_file(config::admin_token_path(data_dir), token + '\n');
+  if (!created) return created.error();
+  auto config = std::make_shared<config::Config>(**loaded);
+  config->admin.tokens = {token};
+  return LoadedConfig(config);
+}
+
+}  // namespace
+
+std::string configuration_path(const Arguments& arguments) {
+  if (const auto given = arguments.find("--config")) return *given;
+  const char* named = std::getenv("UKEBAKO_CONFIG");  // NOLINT(concurrency-mt-unsafe)
+  if (named != nullptr && *named != '\0') return named;
+  for (const char* usual : {"ukebako.toml", "/etc/ukebako/ukebako.toml"}) {
+    if (access(usual, F_OK) == 0) return usual;
+    if (errno == EACCES && *usual == '/') {
+      throw Failure(fmt::format("You may not read {}. Use sudo, or name another configuration "
+                                "with --config.",
+                                usual),
+                    Exit::misused);
+    }
+  }
+  throw Failure(
+      "There is no ukebako.toml here or in /etc/ukebako. Write one with `ukebako init`, "
+      "or name one with --config.",
+      Exit::misused);
+}
+
+LoadedConfig load_configuration(const Arguments& arguments, const config::Secrets& secrets) {
+  const auto loaded = config::load(configuration_path(arguments), secrets, find_script_faults);
+  if (!loaded) refuse_configuration(config::describe(loaded.error()));
+  if (secrets.scope == config::Secrets::Scope::admin && (*loaded)->admin.tokens.empty()) {
+    throw Failure(
+        fmt::format("The server is not running: it has never run on {}. Start it with "
+                    "`ukebako serve`.",
+                    (*loaded)->data_dir));
+  }
+  return *loaded;
+}
+
+LoadedConfig load_for_serving(const Arguments& arguments) {
+  const std::string path = configuration_path(arguments);
+  // If this load fails, the full one fails too, and finds more.
+  if (const auto outline = config::load(path, config::Secrets::none())) {
+    become_owner_of((*outline)->data_dir);
+  }
+  const Result<LoadedConfig> loaded = load_fully(path);
+  if (!loaded) refuse_configuration(loaded.error().message);
+  must(create_data_dir((*loaded)->data_dir));
+  return must(with_admin_token(loaded, (*loaded)->data_dir));
+}
+
+Result<LoadedConfig> load_fully(const std::string& path) {
+  const auto loaded = config::load(path, config::Secrets::all(), find_script_faults);
+  if (!loaded) return Error{config::describe(loaded.error())};
+  return *loaded;
+}
+
+Result<LoadedConfig> load_again(const config::Config& running) {
+  Result<LoadedConfig> loaded = load_fully(running.path);
+  if (!loaded || (*loaded)->data_dir == running.data_dir) {
+    return with_admin_token(std::move(loaded), running.data_dir);
+  }
+  // A new data folder is not in use until a restart, and nor is a token generated into it.
+  auto config = std::make_shared<config::Config>(**loaded);
+  if (config->admin.tokens.empty()) config->admin.tokens = running.admin.tokens;
+  return LoadedConfig(config);
+}
+
+Result<> create_data_dir(const std::string& data_dir) {
+  std::error_code error;
+  if (std::filesystem::create_directories(data_dir, error)) {
+    std::filesystem::permissions(data_dir, std::filesystem::perms::owner_all, error);
+  }
+  if (!error) return Done{};
+  return Error{fmt::format("Cannot create the data folder {}: {}.", data_dir, error.message())};
+}
+
+void become_owner_of(const std::string& data_dir) {
+  const auto owner = owner_other_than_root(data_dir);
+  if (!owner) return;
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is only one thread yet
+  const passwd* user = getpwuid(owner->st_uid);
+  const gid_t group = user != nullptr ? user->pw_gid : owner->st_gid;
+  const int grouped = user != nullptr ? initgroups(user->pw_name, group) : setgroups(0, nullptr);
+  if (grouped != 0 || setgid(group) != 0 || setuid(owner->st_uid) != 0) {
+    throw Failure(
+        fmt::format("Cannot become the owner of {}: {}.", data_dir, system_message(errno)));
+  }
+  if (user == nullptr) return;
+  setenv("HOME", user->pw_dir, 1);
+  setenv("USER", user->pw_name, 1);
+  setenv("LOGNAME", user->pw_name, 1);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+void give_to_owner_of(const std::string& data_dir, const std::string& path) {
+  const auto owner = owner_other_than_root(data_dir);
+  if (!owner || lchown(path.c_str(), owner->st_uid, owner->st_gid) == 0) return;
+  throw Failure(
+      fmt::format("Cannot give {} to the owner of {}: {}.", path, data_dir, system_message(errno)));
+}
+
+}  // namespace ukebako::cli

@@ -1,0 +1,134 @@
+// [destinations.NAME]: the keys that every kind has.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "config/sections.h"
+#include "model/notice.h"
+
+namespace ukebako::config {
+namespace {
+
+constexpr int kHighestConcurrency = 256;
+
+// With the first attempt, ten over 75 hours.
+constexpr auto kDefaultRetry =
+    std::to_array<Duration>({5s, 5min, 30min, 2h, 5h, 10h, 14h, 20h, 24h});
+
+void set_defaults_of_kind(Destination& destination) {
+  const std::string_view kind = destination.kind_name();
+  destination.timeout = 15s;
+  if (kind == "command") destination.timeout = 10min;
+  if (kind == "script" || kind == "gas") destination.timeout = 6min;
+  if (kind == "http") destination.concurrency = 8;
+  if (kind != "script") destination.retry.assign(kDefaultRetry.begin(), kDefaultRetry.end());
+}
+
+std::vector<std::string> read_from(const Setting& setting, const Config& config) {
+  std::vector<std::string_view> known = keys_of(config.sources);
+  known.push_back(kNoticeSource);
+  std::vector<std::string> from;
+  for (const Setting& item : setting.required(fmt::format(R"(["{}"])", known[0])).some_items()) {
+    const auto name = item.text();
+    if (!name || std::count(from.begin(), from.end(), *name) > 0) continue;
+    if (std::count(known.begin(), known.end(), *name) > 0) {
+      from.push_back(*name);
+      continue;
+    }
+    std::string advice = did_you_mean(*name, known);
+    if (advice.empty()) advice = fmt::format(" The sources are {}.", join(known, ", "));
+    item.fault(fmt::format("There is no source {}.{}", in_quotes(*name), advice));
+  }
+  return from;
+}
+
+std::vector<Condition> read_conditions(const Setting& setting) {
+  std::vector<Condition> conditions;
+  for (const Setting& entry : setting.members()) {
+    const auto selector = entry.accept(Selector::parse(entry.key()));
+    std::vector<std::string> globs = entry.list(&Setting::scalar);
+    if (selector) conditions.push_back({*selector, std::move(globs)});
+  }
+  return conditions;
+}
+
+// A mistyped type would keep an alert from ever being sent.
+void check_notice_types(const Setting& setting, const Destination& destination) {
+  if (destination.from.size() != 1 || destination.from[0] != kNoticeSource) return;
+  const auto types = names_of(NoticeType{});
+  for (const std::string& glob : destination.types) {
+    const auto matches = [&](std::string_view type) { return glob_matches(glob, type); };
+    if (std::any_of(types.begin(), types.end(), matches)) continue;
+    setting.fault(fmt::format("No notice has the type {}.{}", in_quotes(glob),
+                              did_you_mean(glob, {types.begin(), types.end()})));
+  }
+}
+
+void check_sequences(const Setting& order, const Destination& destination, const Config& config) {
+  for (const std::string& name : destination.from) {
+    const Source* source = config.source(name);
+    if (source == nullptr) {
+      order.fault(R"(Notices have no sequence. Use order = "arrival".)");
+    } else if (!source->profile.sequence) {
+      order.fault(fmt::format(R"(The source {} names no sequence. Add a line such as sequence = )"
+                              R"("/data/sequence" to it, or use order = "arrival".)",
+                              name));
+    }
+  }
+}
+
+void read_pace(Table& table, Destination& destination) {
+  destination.timeout = table["timeout"].duration().value_or(destination.timeout);
+  if (const Setting retry = table["retry"]) {
+    destination.retry.clear();
+    for (const Setting& item : retry.items()) {
+      if (item.is(TomlValue::Kind::integer) || item.is(TomlValue::Kind::boolean)) {
+        item.fault(R"(List the waits between attempts, as in ["5s", "5m"], or [] for no retry.)");
+      } else if (const auto wait = item.parsed(parse_duration)) {
+        destination.retry.push_back(*wait);
+      }
+    }
+    destination.retry_is_set = true;
+  }
+  destination.concurrency =
+      table["concurrency"].integer(1, kHighestConcurrency).value_or(destination.concurrency);
+  destination.rate_limit = table["rate_limit"].parsed(parse_rate);
+  destination.order = table["order"].choice<Order>().value_or(Order::none);
+  constexpr auto kOnInterrupt = std::to_array<std::string_view>({"retry", "fail"});
+  destination.fail_on_interrupt = table["on_interrupt"].one_of(kOnInterrupt) == 1U;
+}
+
+Destination read_destination(const Setting& setting, const Setting& siblings,
+                             const Config& config) {
+  Table table(setting);
+  Destination destination{.name = setting.key()};
+  destination.from = read_from(table["from"], config);
+  const bool has_kind = read_kind(table, config, destination);
+  set_defaults_of_kind(destination);
+  destination.types = table["types"].list(&Setting::text);
+  destination.when = read_conditions(table["when"]);
+  read_pace(table, destination);
+  destination.renamed_from = read_former_name(table["renamed_from"], siblings);
+  if (has_kind) table.refuse_unknown_keys(kTopKeys);
+
+  check_notice_types(table["types"], destination);
+  if (destination.order == Order::sequence) check_sequences(table["order"], destination, config);
+  return destination;
+}
+
+}  // namespace
+
+void read_destinations(const Setting& destinations, Config& config) {
+  for (const Setting& setting : destinations.members()) {
+    if (!setting.is(TomlValue::Kind::table)) {
+      setting.fault("A destination is a table with a name of its own, such as [destinations.app].");
+      continue;
+    }
+    setting.accept(parse_name(setting.key()));
+    config.destinations[setting.key()] = read_destination(setting, destinations, config);
+  }
+}
+
+}  // namespace ukebako::config

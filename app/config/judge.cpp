@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "config/schema/json_schema.h"
+#include "config/source.h"
+
+namespace ukebako::config {
+namespace {
+
+std::string field_of(const std::optional<Selector>& configured, const signing::Recipe& preset) {
+  const Selector* selector = configured ? &*configured : preset.first_selector();
+  return selector == nullptr ? "" : fmt::format(" ({})", selector->text());
+}
+
+std::string not_listed(std::string_view fact, std::string_view field, std::string_view value,
+                       const std::vector<std::string>& listed) {
+  constexpr std::size_t kLongestList = 200;
+  const std::string all = join(listed, ", ");
+  return fmt::format("The {}{} is {}, but this source takes only {}{}.", fact, field,
+                     value.empty() ? "missing" : in_quotes(value), utf8_head(all, kLongestList),
+                     all.size() > kLongestList ? "..." : "");
+}
+
+}  // namespace
+
+std::optional<Quarantine> judge(const Source& source, const Envelope& envelope,
+                                const Document& document) {
+  const signing::Profile& profile = source.profile;
+  const std::vector<std::string>& versions = source.versions;
+  if (!versions.empty() && std::count(versions.begin(), versions.end(), envelope.version) == 0) {
+    return Quarantine{QuarantineReason::unknown_version,
+                      not_listed("version", field_of(profile.version, profile.preset->version),
+                                 envelope.version.value_or(""), versions)};
+  }
+  const std::string& type = envelope.type;
+  if (!source.types.empty() && (type.empty() || !any_glob_matches(source.types, type))) {
+    return Quarantine{
+        QuarantineReason::unknown_type,
+        not_listed("type", field_of(profile.type, profile.preset->type), type, source.types)};
+  }
+  for (const auto& [glob, schema] : source.schemas) {
+    if (!glob_matches(glob, type)) continue;
+    const Result<JsonView>& json = document.json();
+    if (!json) {
+      return Quarantine{QuarantineReason::invalid_json,
+                        fmt::format("The body must fit {}, but it is not JSON: {}", schema->name(),
+                                    json.error().message)};
+    }
+    if (const auto mismatch = schema->mismatch(*json)) {
+      return Quarantine{QuarantineReason::invalid_schema,
+                        fmt::format("The body does not fit {}: {}.", schema->name(), *mismatch)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace ukebako::config

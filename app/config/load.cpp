@@ -1,0 +1,208 @@
+#include "config/load.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <stdexcept>
+#include <tuple>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "config/sections.h"
+
+namespace ukebako::config {
+namespace {
+
+constexpr std::size_t kLargestFile = 1 * kMiB;
+constexpr int kMostBackupsKept = 1000;
+
+TimeZone read_time_zone(const Setting& setting) {
+  const auto name = setting.text();
+  if (!name) return TimeZone::of_system();
+  if (const auto zone = TimeZone::named(*name)) return *zone;
+  setting.fault(fmt::format(R"({} is not a time zone of this system. Write a name such as )"
+                            R"("Asia/Tokyo" or "UTC"; they are in /usr/share/zoneinfo.)",
+                            in_quotes(*name)));
+  return {};
+}
+
+void read_general(Table& top, Config& config) {
+  constexpr auto kLevels = std::to_array<std::string_view>({"debug", "info", "warning", "error"});
+  config.data_dir = top["data_dir"].path().value_or(top.whole().reading().folder + "/data");
+  config.time_zone = read_time_zone(top["time_zone"]);
+  if (const auto level = top["log_level"].one_of(kLevels)) {
+    config.log_level = static_cast<log::Level>(*level);
+  }
+  config.sendmail = read_arguments(top["sendmail"]);
+  if (config.sendmail.empty()) config.sendmail = {"sendmail", "-t", "-i"};
+}
+
+void read_period(const Setting& setting, std::optional<Duration>& period) {
+  if (!setting) return;
+  const auto text = setting.scalar();
+  period = std::nullopt;
+  if (!text || equals_ignoring_case(*text, "forever")) return;
+  const Result<Duration> parsed = parse_duration(*text);
+  if (parsed && *parsed > 0ms) {
+    period = *parsed;
+  } else {
+    setting.fault(fmt::format(R"({} is not a period such as "12h" or "30d", nor "forever".)",
+                              in_quotes(*text)));
+  }
+}
+
+// An id that is forgotten too soon lets a resend run a second time.
+void check_ids_outlast(const Setting& setting, const Config& config) {
+  const Retention& retention = config.retention;
+  std::vector<std::pair<Duration, std::string>> needs = {
+      {retention.succeeded.value_or(0ms), "succeeded events are kept"},
+      {retention.failed.value_or(0ms), "failed events are kept"}};
+  for (const auto& [name, source] : config.sources) {
+    if (source.profile.preset == nullptr) continue;
+    needs.emplace_back(
+        std::max(source.profile.preset->retry_span, source.profile.dedup_window.value_or(0ms)),
+        fmt::format("the source {} may get retries", name));
+  }
+  const auto& [longest, why] = *std::max_element(needs.begin(), needs.end());
+  if (!retention.ids || *retention.ids >= longest) return;
+  setting.fault(
+      fmt::format("Ids would be forgotten after {}, but {} for {}. Keep ids at least "
+                  "that long.",
+                  format_duration(*retention.ids), why, format_duration(longest)));
+}
+
+void read_retention(const Setting& setting, Config& config) {
+  Table table(setting);
+  Retention& retention = config.retention;
+  read_period(table["succeeded"], retention.succeeded);
+  read_period(table["failed"], retention.failed);
+  read_period(table["ids"], retention.ids);
+  retention.min_free_space =
+      table["min_free_space"].parsed(parse_size).value_or(retention.min_free_space);
+  table.refuse_unknown_keys(kTopKeys);
+  check_ids_outlast(table["ids"], config);
+}
+
+std::optional<Backup> read_backup(const Setting& setting) {
+  if (!setting) return std::nullopt;
+  Table table(setting);
+  Backup backup;
+  backup.dir = table["dir"].required(R"("data/backups")").path().value_or("");
+  backup.every = table["every"].duration().value_or(backup.every);
+  backup.keep = table["keep"].integer(1, kMostBackupsKept).value_or(backup.keep);
+  table.refuse_unknown_keys(kTopKeys);
+  return backup;
+}
+
+Config read_config(const Setting& root) {
+  Table top(root);
+  Config config;
+  read_general(top, config);
+  read_ports(top, config);
+  read_sources(top["sources"], config);
+  read_destinations(top["destinations"], config);
+  check_replies(top["sources"], config);
+  read_retention(top["retention"], config);
+  config.backup = read_backup(top["backup"]);
+  top.refuse_unknown_keys();
+  return config;
+}
+
+// The configuration's own faults first, each file from top to bottom, and nothing twice.
+void put_in_order(Faults& faults, const std::string& path) {
+  const auto place = [&](const Fault& fault) {
+    return std::tuple(fault.file != path, std::string_view(fault.file), fault.line);
+  };
+  std::stable_sort(faults.begin(), faults.end(),
+                   [&](const Fault& a, const Fault& b) { return place(a) < place(b); });
+  const auto same = [](const Fault& a, const Fault& b) { return a.text() == b.text(); };
+  faults.erase(std::unique(faults.begin(), faults.end(), same), faults.end());
+}
+
+}  // namespace
+
+std::optional<std::string> read_former_name(const Setting& setting, const Setting& siblings) {
+  auto name = setting.parsed(parse_name);
+  if (!name) return std::nullopt;
+  const std::vector<Setting> all = siblings.members();
+  const auto claims = std::count_if(all.begin(), all.end(), [&](const Setting& sibling) {
+    const Setting claim = sibling.member("renamed_from");
+    return claim.is(TomlValue::Kind::string) && claim.string() == name;
+  });
+  if (siblings.member(*name) || (*name == kNoticeSource && siblings.key() == "sources")) {
+    setting.fault(fmt::format("The name {} is still in use, so its state cannot move.", *name));
+  } else if (claims > 1) {
+    setting.fault(fmt::format("The state of {} can move to only one new name.", *name));
+  }
+  return name;
+}
+
+std::string Fault::text() const {
+  return fmt::format("{}{}: {}{}", file, line > 0 ? fmt::format(":{}", line) : "",
+                     is_warning ? "warning: " : "", message);
+}
+
+std::string describe(const Faults& faults) {
+  std::vector<std::string> lines;
+  for (const Fault& fault : faults) lines.push_back(fault.text());
+  return join(lines, "\n");
+}
+
+Result<std::shared_ptr<const Config>, Faults> load(const std::string& path, const Secrets& secrets,
+                                                   const ScriptCheck& check_script) {
+  const Result<std::string> text = read_file(path, kLargestFile);
+  if (!text) return Faults{{path, 0, text.error().message}};
+  const auto root = parse_toml(*text);
+  if (!root) return Faults{{path, root.error().line, root.error().message}};
+
+  std::filesystem::path whole = std::filesystem::absolute(path);
+  whole = std::filesystem::canonical(whole.parent_path()) / whole.filename();
+  Reading reading{path, whole.parent_path(), secrets, check_script};
+  auto config = std::make_shared<Config>(read_config(Setting(reading, *root)));
+  config->path = whole;
+
+  put_in_order(reading.faults, path);
+  for (const Fault& fault : reading.faults) {
+    if (!fault.is_warning) return reading.faults;
+    config->warnings.push_back(Fault{fault.file, fault.line, fault.message}.text());
+  }
+  return std::shared_ptr<const Config>(config);
+}
+
+std::shared_ptr<const Config> load_or_throw(const std::string& path) {
+  const auto loaded = load(path);
+  if (!loaded) throw std::runtime_error(describe(loaded.error()));
+  return *loaded;
+}
+
+std::string admin_token_path(const std::string& data_dir) { return data_dir + "/admin.token"; }
+
+std::vector<std::string> changes_needing_restart(const Config& running, const Config& loaded) {
+  std::vector<std::string> keys;
+  const auto compare = [&](const std::string& name, const Port& before, const Port& after) {
+    if (before.listen != after.listen) keys.push_back(name + ".listen");
+    if (before.tls_cert.empty() != after.tls_cert.empty()) keys.push_back(name + ".tls_cert");
+  };
+  if (running.data_dir != loaded.data_dir) keys.emplace_back("data_dir");
+  compare("intake", running.intake, loaded.intake);
+  compare("admin", running.admin, loaded.admin);
+  return keys;
+}
+
+std::shared_ptr<const Config> reloadable_part(const Config& running, const Config& loaded) {
+  const auto keep = [](const Port& before, Port& after) {
+    after.listen = before.listen;
+    if (before.tls_cert.empty() == after.tls_cert.empty()) return;
+    after.tls_cert = before.tls_cert;
+    after.tls_key = before.tls_key;
+  };
+  auto config = std::make_shared<Config>(loaded);
+  config->data_dir = running.data_dir;
+  keep(running.intake, config->intake);
+  keep(running.admin, config->admin);
+  return config;
+}
+
+}  // namespace ukebako::config

@@ -1,0 +1,124 @@
+// [intake] and [admin].
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text.h"
+#include "config/secrets.h"
+#include "config/sections.h"
+#include "net/identity.h"
+#include "net/url.h"
+
+namespace ukebako::config {
+namespace {
+
+constexpr std::size_t kLargestBodyLimit = 512 * kMiB;
+constexpr std::size_t kShortestSafeToken = 16;
+
+std::string read_public_url(const Setting& setting) {
+  std::string url = read_open_url(setting).value_or("");
+  if (url.find_first_of("?#") != std::string::npos) {
+    setting.fault("Paths are added to this URL, so it must not have a ? or a # part.");
+  }
+  return url.erase(url.find_last_not_of('/') + 1);
+}
+
+void read_certificate(Table& table, Port& port) {
+  const Setting certificate = table["tls_cert"];
+  const Setting key = table["tls_key"];
+  if (!certificate && !key) return;
+  port.tls_cert = certificate.required(R"("fullchain.pem")").path().value_or("");
+  port.tls_key = key.required(R"("privkey.pem")").path().value_or("");
+  if (certificate.reading().is_full() && !port.tls_cert.empty() && !port.tls_key.empty()) {
+    certificate.accept(net::Identity::load(port.tls_cert, port.tls_key));
+  }
+}
+
+void read_port(Table& table, std::string_view default_listen, Port& port) {
+  port.listen =
+      table["listen"].parsed(net::Endpoint::parse).value_or(*net::Endpoint::parse(default_listen));
+  port.public_url = read_public_url(table["public_url"]);
+  read_certificate(table, port);
+}
+
+std::vector<std::string> read_tokens(const Setting& setting, bool is_needed) {
+  std::vector<std::string> tokens = read_secrets(setting, is_needed, [](std::string_view token) {
+    const bool is_plain = std::all_of(token.begin(), token.end(), [](unsigned char letter) {
+      return letter >= ' ' && letter <= '~';
+    });
+    if (is_plain && trim(token) == token) return Result<>(Done{});
+    return Result<>(Error{"A token is one line of ASCII, with no white space around it."});
+  });
+  if (std::any_of(tokens.begin(), tokens.end(),
+                  [](const std::string& token) { return token.size() < kShortestSafeToken; })) {
+    setting.warn("This token is short enough to guess. `ukebako secret` prints a better one.");
+  }
+  return tokens;
+}
+
+void read_admin_tokens(Table& table, Config& config) {
+  const Secrets::Scope scope = table.whole().reading().secrets.scope;
+  const bool is_needed = scope == Secrets::Scope::admin || scope == Secrets::Scope::all;
+  Admin& admin = config.admin;
+  admin.tokens = read_tokens(table["token"], is_needed);
+  admin.viewer_tokens = read_tokens(table["viewer_token"], scope == Secrets::Scope::all);
+
+  const std::string generated = admin_token_path(config.data_dir);
+  std::error_code error;
+  if (is_needed && !table["token"] && (std::filesystem::exists(generated, error) || error)) {
+    if (auto token = table["token"].accept(read_secret_file(generated))) admin.tokens = {*token};
+  }
+  if (std::find_first_of(admin.tokens.begin(), admin.tokens.end(), admin.viewer_tokens.begin(),
+                         admin.viewer_tokens.end()) != admin.tokens.end()) {
+    table["viewer_token"].fault("This is the same as `token`, so viewers could change things.");
+  }
+}
+
+bool overlap(const net::Endpoint& a, const net::Endpoint& b) {
+  return a.port == b.port && a.port != 0 &&
+         (a.address == b.address || a.address.is_unspecified() || b.address.is_unspecified());
+}
+
+}  // namespace
+
+std::optional<std::size_t> read_body_limit(const Setting& setting) {
+  const auto size = setting.parsed(parse_size);
+  if (!size || (*size > 0 && *size <= kLargestBodyLimit)) return size;
+  setting.fault(fmt::format("This must be from 1 B to {}.", format_size(kLargestBodyLimit)));
+  return std::nullopt;
+}
+
+std::optional<std::string> read_open_url(const Setting& setting) {
+  const auto text = setting.text();
+  const auto url = text ? setting.accept(net::Url::parse(*text)) : std::nullopt;
+  if (!url) return std::nullopt;
+  if (url->credentials.empty()) return std::string(trim(*text));
+  setting.fault("This URL is shown on the page, so it must not hold a user name or a password.");
+  return std::nullopt;
+}
+
+void read_ports(Table& top, Config& config) {
+  Table intake(top["intake"]);
+  read_port(intake, "127.0.0.1:8470", config.intake);
+  for (const Setting& proxy : intake["trusted_proxies"].items()) {
+    if (const auto range = proxy.parsed(net::AddressRange::parse)) {
+      config.intake.trusted_proxies.push_back(*range);
+    }
+  }
+  config.intake.max_body = read_body_limit(intake["max_body"]).value_or(config.intake.max_body);
+  intake.refuse_unknown_keys(kTopKeys);
+
+  Table admin(top["admin"]);
+  read_port(admin, "127.0.0.1:8471", config.admin);
+  read_admin_tokens(admin, config);
+  admin.refuse_unknown_keys(kTopKeys);
+
+  if (overlap(config.intake.listen, config.admin.listen)) {
+    (admin["listen"] ? admin : intake)["listen"].fault(
+        fmt::format("[intake] and [admin] would both listen on port {}. Give each its own.",
+                    config.admin.listen.port));
+  }
+}
+
+}  // namespace ukebako::config

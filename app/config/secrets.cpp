@@ -1,0 +1,115 @@
+#include "config/secrets.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako::config {
+namespace {
+
+constexpr std::size_t kLargestSecret = 64 * kKiB;
+
+std::string without_line_end(std::string_view text) {
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return std::string(text);
+}
+
+const char* find_variable(const std::string& name) {
+  return std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): nothing sets one
+}
+
+Result<std::string> secret_from_variable(const std::string& name) {
+  const char* value = find_variable(name);
+  if (value != nullptr && !without_line_end(value).empty()) return without_line_end(value);
+  // Anything but a usual name may be the secret itself, pasted in the wrong place.
+  const bool is_usual =
+      name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string::npos;
+  return Error{
+      fmt::format("The environment variable {} is {}. Set it, or use {{ file = \"...\" }}.",
+                  is_usual ? name : "named here", value != nullptr ? "empty" : "not set")};
+}
+
+Result<std::string> secret_from_credential(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    return Error{R"(A credential has a name, not a path. For a path, use { file = "..." }.)"};
+  }
+  const char* folder = find_variable("CREDENTIALS_DIRECTORY");
+  if (folder != nullptr) return read_secret_file(fmt::format("{}/{}", folder, name));
+  return Error{
+      "Only the service gets credentials, through LoadCredential= in its unit. To run a command "
+      "beside it, set CREDENTIALS_DIRECTORY=/run/credentials/ukebako.service."};
+}
+
+Result<std::string> secret_from_file(const Setting& setting, const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code missing;
+  const fs::perms mode = fs::status(path, missing).permissions();
+  if (missing && path.find("/whsec_") != std::string::npos) {
+    return Error{"This takes the name of a file that holds the secret, not the secret itself."};
+  }
+  if (!missing && (mode & fs::perms::others_read) != fs::perms::none) {
+    setting.warn(fmt::format("Every user may read {0}. Run `chmod o-rwx {0}`.", printable(path)));
+  }
+  return read_secret_file(path);
+}
+
+}  // namespace
+
+Result<std::string> read_secret_file(const std::string& path) {
+  const Result<std::string> content = read_file(path, kLargestSecret);
+  if (!content) return content.error();
+  std::string secret = without_line_end(without_bom(*content));
+  if (trim(secret).empty()) return Error{fmt::format("{} is empty. Put the secret in it.", path)};
+  if (secret.find('\0') != std::string::npos || !is_utf8(secret)) {
+    return Error{fmt::format("{} is not UTF-8 text. Save it as UTF-8.", path)};
+  }
+  return secret;
+}
+
+std::optional<std::string> read_secret(const Setting& setting, bool is_needed) {
+  if (!setting) return std::nullopt;
+  if (!setting.is(TomlValue::Kind::table) || setting.members().size() != 1) {
+    setting.fault(
+        R"(A secret is never written in this file. Give one of { file = "NAME.secret" }, )"
+        R"({ env = "NAME" } or { credential = "NAME" }.)");
+    return std::nullopt;
+  }
+  Table table(setting);
+  const auto path = table["file"].path();
+  const auto variable = table["env"].text();
+  const auto credential = table["credential"].text();
+  table.refuse_unknown_keys();
+  if (!is_needed) return std::nullopt;
+
+  std::optional<std::string> secret;
+  if (path) secret = setting.accept(secret_from_file(setting, *path));
+  if (variable) secret = setting.accept(secret_from_variable(*variable));
+  if (credential) secret = setting.accept(secret_from_credential(*credential));
+  if (secret && trim(*secret) != *secret) {
+    setting.warn(
+        "The secret starts or ends with white space, which counts as part of it. "
+        "Remove that unless it is meant.");
+  }
+  return secret;
+}
+
+std::vector<std::string> read_secrets(const Setting& setting, bool is_needed,
+                                      const std::function<Result<>(std::string_view)>& check) {
+  return setting.list([&](const Setting& item) {
+    const auto secret = read_secret(item, is_needed);
+    return secret && (!check || item.accept(check(*secret))) ? secret : std::nullopt;
+  });
+}
+
+std::optional<std::string> read_text_or_secret(const Setting& setting) {
+  if (!setting.is(TomlValue::Kind::table)) return setting.scalar();
+  return read_secret(setting, setting.reading().is_full());
+}
+
+}  // namespace ukebako::config

@@ -1,0 +1,49 @@
+// The parts of a load, in the order in which they run. Each fills in what it can, and records the
+// rest as faults. For one thread.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/config.h"
+#include "config/setting.h"
+
+namespace ukebako::config {
+
+void read_ports(Table& top, Config& config);
+void read_sources(const Setting& sources, Config& config);
+void read_destinations(const Setting& destinations, Config& config);
+void check_replies(const Setting& sources, const Config& config);
+
+// The keys of the destination's kind. False if there is no such kind.
+bool read_kind(Table& table, const Config& config, Destination& destination);
+
+// Shared by these parts.
+
+// In the order of Destination::kind.
+constexpr auto kKindNames =
+    std::to_array<std::string_view>({"command", "http", "chat", "script", "sheet", "gas"});
+
+std::optional<std::size_t> read_body_limit(const Setting& setting);
+
+// A program and its arguments.
+std::vector<std::string> read_arguments(const Setting& setting);
+
+// An http or https URL that is no secret.
+std::optional<std::string> read_open_url(const Setting& setting);
+
+// The `renamed_from` of one of `siblings`, which are the sources or the destinations.
+std::optional<std::string> read_former_name(const Setting& setting, const Setting& siblings);
+
+template <typename Map>
+std::vector<std::string_view> keys_of(const Map& map) {
+  std::vector<std::string_view> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.push_back(entry.first);
+  return keys;
+}
+
+}  // namespace ukebako::config

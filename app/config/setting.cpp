@@ -1,0 +1,173 @@
+#include "config/setting.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako::config {
+namespace {
+
+constexpr std::size_t kLongestName = 64;
+
+bool is_bare_key(std::string_view key) {
+  return !key.empty() && std::all_of(key.begin(), key.end(), [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+  });
+}
+
+std::string_view in_words(TomlValue::Kind kind) {
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"text", "a number", "a fraction", "true or false", "a date", "a list", "a table"});
+  return kWords.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace
+
+void Setting::report(std::string_view sentence, bool is_warning) const {
+  reading_->faults.push_back(
+      {reading_->file, line_, fmt::format("{}: {}", name_, sentence), is_warning});
+}
+
+bool Setting::expect(TomlValue::Kind kind, std::string_view wanted) const {
+  if (value_ != nullptr && !is(kind)) {
+    fault(fmt::format("This must be {}, not {}.", wanted, in_words(value_->kind)));
+  }
+  return is(kind);
+}
+
+Setting Setting::required(std::string_view example) const {
+  if (value_ == nullptr) {
+    fault(fmt::format("This is missing. Add a line such as {} = {}.",
+                      name_.substr(name_.rfind('.') + 1), example));
+  }
+  return *this;
+}
+
+Setting Setting::member(std::string_view key) const {
+  std::string name = name_.empty() ? "" : name_ + '.';
+  name += is_bare_key(key) ? std::string(key) : in_quotes(key);
+  if (is(TomlValue::Kind::table)) {
+    for (const TomlValue& item : value_->items) {
+      if (item.key == key) return {*reading_, &item, name, item.line};
+    }
+  }
+  return {*reading_, nullptr, name, line_};
+}
+
+std::vector<Setting> Setting::members() const {
+  std::vector<Setting> found;
+  if (!expect(TomlValue::Kind::table, "a table of keys and values")) return found;
+  for (const TomlValue& item : value_->items) found.push_back(member(item.key));
+  return found;
+}
+
+std::vector<Setting> Setting::items() const {
+  if (value_ == nullptr) return {};
+  if (!is(TomlValue::Kind::array)) return {*this};
+  std::vector<Setting> found;
+  for (const TomlValue& item : value_->items) found.push_back({*reading_, &item, name_, item.line});
+  return found;
+}
+
+std::vector<Setting> Setting::some_items() const {
+  std::vector<Setting> found = items();
+  if (value_ != nullptr && found.empty()) fault("This list must not be empty.");
+  return found;
+}
+
+std::optional<std::string> Setting::string() const {
+  if (!expect(TomlValue::Kind::string, "text in quotes")) return std::nullopt;
+  if (value_->text.find('\0') == std::string::npos) return value_->text;
+  fault("This must not hold a NUL character.");
+  return std::nullopt;
+}
+
+std::optional<std::string> Setting::text() const {
+  auto written = string();
+  if (written != "") return written;
+  fault("This must not be empty.");
+  return std::nullopt;
+}
+
+std::optional<std::string> Setting::scalar() const {
+  if (is(TomlValue::Kind::integer) || is(TomlValue::Kind::boolean)) return value_->text;
+  return string();
+}
+
+std::optional<std::string> Setting::path() const {
+  const auto written = text();
+  if (!written) return std::nullopt;
+  if (written->starts_with("~/")) {
+    fault("Only a shell knows what ~ stands for. Write the whole path.");
+    return std::nullopt;
+  }
+  std::filesystem::path whole;
+  for (const auto& step : std::filesystem::path(reading_->folder) / *written) {
+    if (!step.empty() && step != ".") whole /= step;  // `..` stays, as it may follow a link
+  }
+  return whole;
+}
+
+std::optional<bool> Setting::flag() const {
+  if (!expect(TomlValue::Kind::boolean, "true or false without quotes")) return std::nullopt;
+  return value_->text == "true";
+}
+
+std::optional<int> Setting::integer(int lowest, int highest) const {
+  if (!expect(TomlValue::Kind::integer, "a whole number without quotes")) return std::nullopt;
+  const std::int64_t number = parse_integer(value_->text).value();
+  if (number >= lowest && number <= highest) return static_cast<int>(number);
+  fault(fmt::format("This must be from {} to {}, not {}.", lowest, highest, number));
+  return std::nullopt;
+}
+
+std::optional<Duration> Setting::duration() const {
+  const auto value = parsed(parse_duration);
+  if (value != 0ms) return value;
+  fault("This must be longer than zero.");
+  return std::nullopt;
+}
+
+std::optional<std::size_t> Setting::one_of(std::span<const std::string_view> names) const {
+  const auto written = string();
+  if (!written) return std::nullopt;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (equals_ignoring_case(names[i], *written)) return i;
+  }
+  fault(fmt::format("{} is not one of {}.{}", in_quotes(*written), join(names, ", "),
+                    did_you_mean(*written, {names.begin(), names.end()})));
+  return std::nullopt;
+}
+
+Setting Table::operator[](std::string_view key) {
+  if (std::count(known_.begin(), known_.end(), key) == 0) known_.push_back(key);
+  return setting_.member(key);
+}
+
+void Table::refuse_unknown_keys(std::span<const std::string_view> outer_keys) const {
+  for (const Setting& member : setting_.members()) {
+    if (std::count(known_.begin(), known_.end(), member.key()) > 0) continue;
+    std::string advice = did_you_mean(member.key(), known_);
+    if (std::count(outer_keys.begin(), outer_keys.end(), member.key()) > 0) {
+      advice = " Move it to the top of the file, above the first [table].";
+    }
+    if (advice.empty()) advice = fmt::format(" The keys here are {}.", join(known_, ", "));
+    member.fault("This key is unknown." + advice);
+  }
+}
+
+Result<std::string> parse_name(std::string_view text) {
+  if (is_bare_key(text) && text.size() <= kLongestName && !text.starts_with('-')) {
+    return std::string(text);
+  }
+  return Error{fmt::format(
+      "{} cannot be a name. Use up to {} ASCII letters, digits, _ and -, and do not start with -.",
+      in_quotes(text), kLongestName)};
+}
+
+}  // namespace ukebako::config

@@ -1,0 +1,255 @@
+// [sources.NAME].
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/encoding.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "config/schema/json_schema.h"
+#include "config/secrets.h"
+#include "config/sections.h"
+#include "net/client_policy.h"
+
+namespace ukebako::config {
+namespace {
+
+constexpr Duration kDefaultReplyTimeout = 25s;
+
+void read_signature(const Setting& setting, signing::Profile& profile) {
+  if (profile.preset != nullptr && profile.schemes.empty()) {
+    setting.required(R"({ header = "X-Signature", prefix = "sha256=" })");
+  }
+  if (!setting) return;
+  Table table(setting);
+  std::vector<Field> fields;
+  for (const std::string_view key : signing::signature_keys()) {
+    if (const auto value = table[key].string()) fields.push_back({std::string(key), *value});
+  }
+  table.refuse_unknown_keys();
+  const auto scheme = signing::parse_signature(fields);
+  if (scheme) {
+    profile.schemes = {*scheme};
+  } else if (setting.is(TomlValue::Kind::table)) {
+    for (const auto& fault : scheme.error()) setting.member(fault.key).fault(fault.message);
+  }
+}
+
+void read_source_secrets(Table& table, const std::string& name, signing::Profile& profile) {
+  const Reading& reading = table.whole().reading();
+  const bool is_needed = reading.is_full() || reading.secrets.source == name;
+  const signing::Preset* preset = profile.preset;
+  if (preset == nullptr || !preset->secret_is_optional) {
+    table["secret"].required(fmt::format(R"({{ file = "{}.secret" }})", name));
+  }
+  profile.secrets = read_secrets(table["secret"], is_needed, [&](std::string_view secret) {
+    const bool can_tell = preset != nullptr && !profile.schemes.empty();
+    return can_tell ? signing::check_secret(profile, secret) : Done{};
+  });
+
+  const Setting verify_token = table["verify_token"];
+  profile.verify_token = read_secret(verify_token, is_needed);
+  if (preset == nullptr) return;
+  if (verify_token && !preset->takes_verify_token) {
+    verify_token.fault(fmt::format("The provider {} has no such token. Remove it.", preset->name));
+  } else if (!verify_token && preset->takes_verify_token) {
+    verify_token.warn("Without this, the provider's check of the URL cannot be answered.");
+  }
+}
+
+// These are read before there is an event.
+std::optional<Selector> read_request_selector(const Setting& setting) {
+  auto selector = setting.parsed(Selector::parse);
+  if (selector && selector->kind() == Selector::Kind::event && selector->argument() != "body") {
+    setting.fault("This must name a part of the request: /POINTER, header:NAME or query:NAME.");
+  }
+  return selector;
+}
+
+void read_profile(Table& table, Source& source) {
+  signing::Profile& profile = source.profile;
+  const auto index = table["provider"].required(R"("github")").one_of(signing::preset_names());
+  if (index) profile = signing::Profile(signing::presets()[*index]);
+  read_signature(table["signature"], profile);
+  read_source_secrets(table, source.name, profile);
+
+  profile.id = read_request_selector(table["id"]);
+  profile.type = read_request_selector(table["type"]);
+  profile.version = read_request_selector(table["version"]);
+  profile.entity = read_request_selector(table["entity"]);
+  profile.sequence = read_request_selector(table["sequence"]);
+  profile.dedup_window = table["dedup_window"].duration();
+  profile.tolerance = table["tolerance"].duration().value_or(profile.tolerance);
+}
+
+void read_schemas(const Setting& setting, Source& source) {
+  for (const Setting& entry : setting.members()) {
+    const auto path = entry.path();
+    const bool is_glob = entry.key().find('*') != std::string::npos;
+    if (!is_glob && !source.types.empty() && !any_glob_matches(source.types, entry.key())) {
+      entry.warn("`types` leaves this type out, so its events are quarantined whatever they hold.");
+    }
+    if (!path || !setting.reading().is_full()) continue;
+    if (auto schema = JsonSchema::load(*path, entry)) source.schemas[entry.key()] = schema;
+  }
+}
+
+void read_contract(Table& table, Source& source) {
+  source.versions = table["versions"].list(&Setting::scalar);
+  source.types = table["types"].list(&Setting::text);
+  read_schemas(table["schemas"], source);
+
+  const signing::Preset* preset = source.profile.preset;
+  if (preset == nullptr) return;
+  if (!table["versions"]) {
+    source.versions.assign(preset->default_versions.begin(), preset->default_versions.end());
+  } else if (preset->version.empty() && !table["version"]) {
+    table["versions"].fault(fmt::format(
+        R"(The provider {} names no version. Say where it is, as in version = "/version".)",
+        preset->name));
+  }
+  if (table["types"] && preset->type.empty() && preset->refine == nullptr && !table["type"]) {
+    table["types"].fault(fmt::format(
+        R"(The provider {} names no type. Say where it is, as in type = "/type".)", preset->name));
+  }
+}
+
+bool is_hook_path(std::string_view hook) {
+  const auto steps = split(hook, '/');
+  const bool are_plain = std::all_of(steps.begin(), steps.end(), [](std::string_view step) {
+    return !step.empty() && step != ".." && percent_encode(step) == step;
+  });
+  const std::size_t length = steps[0] == "repos" ? 5 : steps[0] == "orgs" ? 4 : 0;
+  return are_plain && steps.size() == length && steps[length - 2] == "hooks" &&
+         parse_integer(steps.back()) > 0;
+}
+
+std::string read_hook(const Setting& setting) {
+  std::string hook = setting.required(R"("repos/OWNER/REPO/hooks/ID")").text().value_or("");
+  if (hook.empty()) return hook;
+  hook.erase(hook.find_last_not_of('/') + 1).erase(0, hook.find_first_not_of('/'));
+  if (!is_hook_path(hook)) {
+    setting.fault(
+        "Write repos/OWNER/REPO/hooks/ID or orgs/ORG/hooks/ID. The ID is the number at "
+        "the end of the address of the hook's settings page.");
+  }
+  return hook;
+}
+
+std::optional<CatchUp> read_catch_up(const Setting& setting, const signing::Preset* preset) {
+  if (!setting) return std::nullopt;
+  if (preset != nullptr && preset->name != "github") setting.fault("Only GitHub can catch up.");
+  Table table(setting);
+  CatchUp catch_up;
+  catch_up.hook = read_hook(table["hook"]);
+  const Setting token = table["token"].required(R"({ file = "github.token" })");
+  catch_up.token = read_secret(token, setting.reading().is_full()).value_or("");
+  catch_up.every = table["every"].duration().value_or(catch_up.every);
+
+  // Whoever names another API runs GitHub Enterprise Server, usually on their own network.
+  const auto api = read_open_url(table["api"]);
+  catch_up.allow_private = table["allow_private"].flag().value_or(api.has_value());
+  catch_up.api = api.value_or("https://api.github.com");
+  catch_up.api.erase(catch_up.api.find_last_not_of('/') + 1);
+  table["api"].accept(net::check_url(catch_up.api, {.allow_private = catch_up.allow_private}));
+  table.refuse_unknown_keys();
+  return catch_up;
+}
+
+// Leaves time for the reply to travel.
+Duration default_reply_timeout(const signing::Preset* preset) {
+  if (preset == nullptr || !preset->deadline) return kDefaultReplyTimeout;
+  return *preset->deadline - std::min<Duration>(500ms, *preset->deadline / 5);
+}
+
+// Without a final slash, since both spellings are served.
+std::optional<std::string> read_extra_path(const Setting& setting) {
+  auto path = setting.text();
+  if (!path) return std::nullopt;
+  if (!path->starts_with('/') || path->find_first_of("?# \t\r\n") != std::string::npos) {
+    setting.fault(R"(Write only the path of the URL, from its first slash, as in "/hooks/old".)");
+    return std::nullopt;
+  }
+  return path->erase(std::max<std::size_t>(1, path->find_last_not_of('/') + 1));
+}
+
+Source read_source(const Setting& setting, const Setting& siblings, const Config& config) {
+  Table table(setting);
+  Source source{.name = setting.key()};
+  read_profile(table, source);
+  read_contract(table, source);
+  source.renamed_from = read_former_name(table["renamed_from"], siblings);
+  source.path = read_extra_path(table["path"]);
+  source.url = read_open_url(table["url"]);
+  source.allow_ips = table["allow_ips"].list(
+      [](const Setting& item) { return item.parsed(net::AddressRange::parse); });
+  source.rate_limit = table["rate_limit"].parsed(parse_rate);
+  source.max_body = read_body_limit(table["max_body"]).value_or(config.intake.max_body);
+  source.silent_after = table["silent_after"].duration();
+  source.reply_from = table["reply_from"].text();
+  source.reply_timeout =
+      table["reply_timeout"].duration().value_or(default_reply_timeout(source.profile.preset));
+  source.catch_up = read_catch_up(table["catch_up"], source.profile.preset);
+  table.refuse_unknown_keys(kTopKeys);
+
+  const bool signs_url = source.profile.preset != nullptr && source.profile.signs_url();
+  if (signs_url && !source.url && config.intake.public_url.empty()) {
+    table["provider"].warn(
+        "This provider signs its URL. Behind a proxy or a tunnel, set "
+        "`public_url` under [intake], or `url` here.");
+  }
+  return source;
+}
+
+void check_paths(const Setting& sources, const Config& config) {
+  std::map<std::string, std::string> served{{"/healthz", "the health check"}};
+  for (const auto& [name, source] : config.sources) {
+    if (source.path != "/webhooks/" + name) served["/webhooks/" + name] = "the source " + name;
+  }
+  for (const auto& [name, source] : config.sources) {
+    if (!source.path) continue;
+    const auto [entry, is_free] =
+        served.emplace(percent_decode(*source.path), "the source " + name);
+    if (is_free) continue;
+    sources.member(name).member("path").fault(
+        fmt::format("This path already belongs to {}. Choose another.", entry->second));
+  }
+}
+
+}  // namespace
+
+void read_sources(const Setting& sources, Config& config) {
+  for (const Setting& setting : sources.members()) {
+    if (!setting.is(TomlValue::Kind::table)) {
+      setting.fault("A source is a table with a name of its own, such as [sources.github].");
+      continue;
+    }
+    setting.accept(parse_name(setting.key()));
+    if (equals_ignoring_case(setting.key(), kNoticeSource)) {
+      setting.fault("This is the name of the built-in source of notices. Choose another.");
+    }
+    config.sources[setting.key()] = read_source(setting, sources, config);
+  }
+  check_paths(sources, config);
+}
+
+void check_replies(const Setting& sources, const Config& config) {
+  for (const auto& [name, source] : config.sources) {
+    if (!source.reply_from) continue;
+    const Setting setting = sources.member(name).member("reply_from");
+    const Destination* replier = config.destination(*source.reply_from);
+    if (replier == nullptr) {
+      setting.fault(fmt::format("There is no destination {}.{}", in_quotes(*source.reply_from),
+                                did_you_mean(*source.reply_from, keys_of(config.destinations))));
+    } else if (std::count(replier->from.begin(), replier->from.end(), name) == 0) {
+      setting.fault(fmt::format(R"(The destination {} gets no events from here. Add "{}" to its )"
+                                "`from`.",
+                                replier->name, name));
+    } else if (replier->kind_name() == "chat" || replier->kind_name() == "sheet") {
+      setting.fault(
+          fmt::format("A {} destination has no output to reply with.", replier->kind_name()));
+    }
+  }
+}
+
+}  // namespace ukebako::config
