@@ -61,8 +61,8 @@ std::string_view Statement::bytes(int column) const {
   return {data == nullptr ? "" : data, static_cast<std::size_t>(value.getBytes())};
 }
 
-Connection::Connection(const std::string& path, Access access, const std::string& vfs)
-    : database_(std::make_unique<SQLite::Database>(path, open_flags(access), kBusyTimeoutMs, vfs)) {
+Connection::Connection(const std::string& path, Access access)
+    : database_(std::make_unique<SQLite::Database>(path, open_flags(access), kBusyTimeoutMs)) {
   sqlite3_progress_handler(database_->getHandle(), kStepsBetweenDeadlineChecks, is_past,
                            &deadline_);
 }

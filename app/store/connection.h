@@ -105,8 +105,7 @@ class Connection {
 
   static constexpr int kBusyTimeoutMs = 5000;
 
-  // `vfs` names an SQLite VFS other than the default.
-  Connection(const std::string& path, Access access, const std::string& vfs = "");
+  Connection(const std::string& path, Access access);
   ~Connection();
 
   // Statements are cached by their text, so values go in parameters and never in `sql`.

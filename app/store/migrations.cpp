@@ -95,13 +95,12 @@ Result<int> check_format(const std::string& path, const Format& format) try {
 }
 
 Result<std::unique_ptr<Connection>> open_for_writing(const std::string& path,
-                                                     const std::string& vfs,
                                                      const Format& format) try {
   // Made here so that it is private; SQLite gives its other files the same mode.
   if (!std::filesystem::exists(path)) {
     if (const Result<> created = create_file(path, ""); !created) return created.error();
   }
-  auto db = std::make_unique<Connection>(path, Connection::Access::read_write, vfs);
+  auto db = std::make_unique<Connection>(path, Connection::Access::read_write);
   keep_wal_on_close(*db, true);  // a checkpoint would change a file that we refuse
   const Result<int> version = format_version(*db, path, format);
   if (!version) return version.error();

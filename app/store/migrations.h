@@ -28,7 +28,6 @@ Result<int> check_format(const std::string& path, const Format& format = current
 // Opens the one writing connection. A new file gets the schema. An older one is copied to
 // `PATH.vN` and then migrated, all or nothing. A newer or a foreign one is left untouched.
 Result<std::unique_ptr<Connection>> open_for_writing(const std::string& path,
-                                                     const std::string& vfs = "",
                                                      const Format& format = current_format());
 
 // Writes a compact, consistent and synced copy, while a server may be writing to `from`. `to` must

@@ -17,8 +17,7 @@ constexpr std::size_t kMaxStatementsOfReader = 256;
 
 }  // namespace
 
-Readers::Readers(std::string path, std::string vfs)
-    : path_(std::move(path)), vfs_(std::move(vfs)) {}
+Readers::Readers(std::string path) : path_(std::move(path)) {}
 
 Result<std::unique_ptr<Readers>> Readers::open(const std::string& data_dir) {
   const std::string path = database_path(data_dir);
@@ -44,7 +43,7 @@ Readers::Snapshot::Snapshot(Readers& readers, Duration limit) : home(readers) {
     }
   }
   if (!connection) {
-    connection = std::make_unique<Connection>(home.path_, Connection::Access::read_only, home.vfs_);
+    connection = std::make_unique<Connection>(home.path_, Connection::Access::read_only);
     connection->execute_script("PRAGMA cache_size = -512; PRAGMA temp_store = MEMORY;");
   }
   connection->execute("BEGIN");

@@ -15,7 +15,7 @@ class Readers {
  public:
   static constexpr Duration kDefaultLimit = 5s;
 
-  explicit Readers(std::string path, std::string vfs = "");
+  explicit Readers(std::string path);
 
   // For a command: checks that the data folder holds a database of this version.
   static Result<std::unique_ptr<Readers>> open(const std::string& data_dir);
@@ -39,7 +39,6 @@ class Readers {
   };
 
   const std::string path_;
-  const std::string vfs_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;  // guarded by mutex_
 };

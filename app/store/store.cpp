@@ -51,7 +51,7 @@ Result<Descriptor> lock_data_dir(const std::string& data_dir) {
 Result<std::unique_ptr<Store>> Store::open(const StoreOptions& options) {
   Result<Descriptor> lock = lock_data_dir(options.data_dir);
   if (!lock) return lock.error();
-  auto connection = open_for_writing(database_path(options.data_dir), options.vfs);
+  auto connection = open_for_writing(database_path(options.data_dir));
   if (!connection) return connection.error();
   return std::unique_ptr<Store>(new Store(options, *std::move(lock), *std::move(connection)));
 }
@@ -60,7 +60,7 @@ Store::Store(const StoreOptions& options, Descriptor lock, std::unique_ptr<Conne
     : path_(database_path(options.data_dir)),
       lock_(std::move(lock)),
       writer_(std::move(connection), path_),
-      readers_(path_, options.vfs) {
+      readers_(path_) {
   set_min_free_space(options.min_free_space);
 }
 

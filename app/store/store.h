@@ -24,7 +24,6 @@ Result<Descriptor> lock_data_dir(const std::string& data_dir);
 struct StoreOptions {
   std::string data_dir;
   std::size_t min_free_space = 0;  // below it, new events are refused
-  std::string vfs;                 // an SQLite VFS other than the default
 };
 
 struct StoreHealth {

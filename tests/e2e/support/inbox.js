@@ -35,10 +35,12 @@ export class Inbox {
 
   // An inbox that is configured but not started. `t` is the test, which removes it at its end;
   // with null, the caller calls close(). See configure() for `config` and `settings`.
-  static async create(t, config, { files = {}, env = {}, ...settings } = {}) {
+  static async create(t, config, options = {}) {
+    const { files = {}, env = {}, executable = EXECUTABLE, ...settings } = options;
     const inbox = new Inbox();
     t?.after(() => inbox.close());
     inbox.env = env;
+    inbox.executable = executable;
     inbox.port = await freePort();
     inbox.adminPort = await freePort();
     inbox.url = `http://127.0.0.1:${inbox.port}`;
@@ -86,7 +88,7 @@ export class Inbox {
   // `prefix` is a program and arguments that start the server, such as ['prlimit', '--nofile=64'].
   async start({ prefix = [], env = {} } = {}) {
     const from = this.log.length;
-    const [program, ...args] = [...prefix, EXECUTABLE, 'serve'];
+    const [program, ...args] = [...prefix, this.executable, 'serve'];
     const child = spawn(program, args, {
       cwd: this.dir,
       env: { ...process.env, ...this.env, ...env },
