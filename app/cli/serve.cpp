@@ -1,0 +1,104 @@
+// `serve`: sets the process up, runs the server, and waits for signals.
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/log.h"
+#include "base/loop.h"
+#include "base/version.h"
+#include "cli/command.h"
+#include "cli/configuration.h"
+#include "cli/server.h"
+#include "cli/systemd.h"
+
+namespace ukebako::cli {
+namespace {
+
+// Before any thread starts, so that all inherit the mask and only sigwait() sees these.
+sigset_t block_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&signals, number);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  // A closed socket and a file at its size limit are errors of one write, not of the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // Whoever started us may have ignored it, and then no command's exit status could be read.
+  std::signal(SIGCHLD, SIG_DFL);
+  return signals;
+}
+
+void tune_process() {
+  // Large bodies get mappings of their own, which go back to the system when they are freed.
+  mallopt(M_MMAP_THRESHOLD, 256 * kKiB);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
+  // Every arena keeps its own free memory, and the default is eight for each core.
+  mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe)
+
+  constexpr rlim_t kEnoughDescriptors = 16'384;
+  rlimit descriptors{};
+  if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0 && descriptors.rlim_cur < kEnoughDescriptors) {
+    descriptors.rlim_cur = std::min(descriptors.rlim_max, kEnoughDescriptors);
+    setrlimit(RLIMIT_NOFILE, &descriptors);
+  }
+}
+
+void announce_urls(const config::Config& config, Server& server) {
+  for (const auto& [name, source] : config.sources) {
+    print_line(fmt::format("Receiving {} at {}/webhooks/{}", name, config.intake.url(), name));
+  }
+  // A link in a log would let anyone who reads the log sign in.
+  if (isatty(STDOUT_FILENO) != 0) {
+    print_line(fmt::format("Sign in to the inbox, once, at {}", server.sign_in_link()));
+  } else {
+    print_line(fmt::format("The inbox is at {}/ (`ukebako login` prints a link that signs in)",
+                           config.admin.url()));
+  }
+}
+
+// Fed as long as the writer answers: a full disk or a dead destination is no reason for a restart.
+std::unique_ptr<Loop> feed_watchdog(Server& server) {
+  const std::optional<Duration> limit = systemd::watchdog_limit();
+  if (!limit) return nullptr;
+  return std::make_unique<Loop>("watchdog", [&server, rest = *limit / 3] {
+    server.await_writer();
+    systemd::notify("WATCHDOG=1");
+    return rest;
+  });
+}
+
+Exit serve(const Arguments& arguments) {
+  const sigset_t signals = block_signals();
+  tune_process();
+  const std::shared_ptr<const config::Config> config = load_for_serving(arguments);
+  log::configure(config->log_level, systemd::logs_to_journal());
+
+  Server server(config);
+  server.start();
+  const std::unique_ptr<Loop> watchdog = feed_watchdog(server);
+  announce_urls(*config, server);
+  systemd::notify("READY=1");
+  print_line(fmt::format("ukebako {} is ready.", version()));
+
+  for (int received = 0; sigwait(&signals, &received) == 0 && received == SIGHUP;) {
+    systemd::notify(systemd::reloading());
+    server.reload();
+    systemd::notify("READY=1");
+  }
+  systemd::notify("STOPPING=1");
+  log::info("Stopping.");
+  server.stop();
+  return Exit::done;
+}
+
+const Registration serve_registration({
+    .name = "serve",
+    .group = Group::start,
+    .summary = "Receive and deliver events until SIGTERM; SIGHUP reloads the configuration",
+    .example = "ukebako serve --config /etc/ukebako/ukebako.toml",
+    .run = serve,
+});
+
+}  // namespace
+}  // namespace ukebako::cli

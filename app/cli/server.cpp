@@ -1,0 +1,137 @@
+#include "cli/server.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/configuration.h"
+#include "cli/systemd.h"
+#include "net/resolver.h"
+#include "store/sheets.h"
+
+namespace ukebako::cli {
+namespace {
+
+// Shorter than the unit's TimeoutStopSec.
+constexpr Duration kGraceForAttempts = 20s;
+
+Result<std::optional<net::Identity>> identity_of(const config::Port& port) {
+  if (port.tls_cert.empty()) return std::optional<net::Identity>();
+  Result<net::Identity> identity = net::Identity::load(port.tls_cert, port.tls_key);
+  if (!identity) return identity.error();
+  return std::optional(*std::move(identity));
+}
+
+}  // namespace
+
+Server::Server(std::shared_ptr<const config::Config> config)
+    : live_(config),
+      status_{.started_at = clock_.now()},
+      store_(must(store::Store::open({.data_dir = config->data_dir}))),
+      listeners_(open_listeners(*config)),
+      workbooks_(store::make_workbooks(store_->readers())),
+      worker_(live_, *store_, clock_,
+              destinations::factory({clock_, net::system_resolver(), *workbooks_})),
+      intake_(live_, *store_, clock_, intake_hooks()),
+      admin_(live_, *store_, worker_, *workbooks_, clock_, [this] { return process_status(); }),
+      upkeep_(live_, *store_, clock_, notifier()),
+      catch_up_(live_, *store_, clock_, net::system_resolver(), notifier()),
+      intake_port_(std::move(listeners_.intake),
+                   {.handler = [this](net::Exchange& exchange) { return intake_.handle(exchange); },
+                    .on_refusal = [this](const auto& refusal) { intake_.note_refusal(refusal); },
+                    .identity = must(identity_of(config->intake), Exit::misused)}),
+      admin_port_(std::move(listeners_.admin),
+                  {.handler = [this](net::Exchange& exchange) { return admin_.handle(exchange); },
+                   .identity = must(identity_of(config->admin), Exit::misused)}) {}
+
+intake::Hooks Server::intake_hooks() {
+  return {.on_stored = [this] { worker_.wake(); },
+          .await_reply = std::bind_front(&worker::Worker::await_reply, &worker_),
+          .get = std::bind_front(&worker::Worker::get, &worker_),
+          .health = [this] { return admin::health_response(*store_); },
+          .notify = notifier()};
+}
+
+Notify Server::notifier() { return std::bind_front(&worker::Worker::notify, &worker_); }
+
+void Server::start() {
+  take_in(*live_.get());
+  worker_.start();
+  intake_.start();
+  intake_port_.start();
+  admin_port_.start();
+  upkeep_.start();
+  catch_up_.start();
+}
+
+// What the start and a reload have in common.
+void Server::take_in(const config::Config& config) {
+  log::configure(config.log_level, systemd::logs_to_journal());
+  store_->set_min_free_space(config.retention.min_free_space);
+
+  const auto orphans = upkeep::reconcile_names(*store_, config);
+  for (const std::string& warning : orphans ? *orphans : std::vector{orphans.error().message}) {
+    log::warning("{}", warning);
+  }
+  for (const std::string& warning : config.warnings) log::warning("{}", warning);
+}
+
+void Server::reload() {
+  admin::ProcessStatus::Reload report{.at = clock_.now()};
+  try {
+    const std::shared_ptr<const config::Config> running = live_.get();
+    const auto loaded = must(load_again(*running));
+    const auto config = config::reloadable_part(*running, *loaded);
+    auto intake_identity = must(identity_of(config->intake));
+    auto admin_identity = must(identity_of(config->admin));
+
+    live_.set(config);
+    intake_port_.set_identity(std::move(intake_identity));
+    admin_port_.set_identity(std::move(admin_identity));
+    take_in(*config);
+    worker_.reconfigure();
+    for (const std::string& key : config::changes_needing_restart(*running, *loaded)) {
+      report.needs_restart.push_back(fmt::format("The change to {} needs a restart.", key));
+    }
+  } catch (const std::exception& faults) {
+    for (const std::string_view fault : split(trim(faults.what()), '\n')) {
+      report.faults.emplace_back(fault);
+    }
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    status_.last_reload = report;
+  }
+  for (const std::string& change : report.needs_restart) log::warning("{}", change);
+  for (const std::string& fault : report.faults) log::error("{}", fault);
+  if (report.faults.empty()) {
+    log::info("Reloaded {}.", live_.get()->path);
+  } else {
+    log::error("Not reloaded: the file has {}, so the old configuration stays in force.",
+               counted(std::ssize(report.faults), "fault"));
+  }
+}
+
+// Events are still taken in while attempts finish: a sender that never retries must not have to
+// wait for a long deploy.
+void Server::stop() {
+  worker_.stop(kGraceForAttempts);
+  admin_port_.begin_stop();
+  intake_port_.stop();
+  admin_port_.stop();
+}
+
+admin::ProcessStatus Server::process_status() const {
+  std::unique_lock lock(mutex_);
+  admin::ProcessStatus status = status_;
+  lock.unlock();
+  status.warnings = live_.get()->warnings;
+  for (const auto& [source, traffic] : intake_.traffic()) {
+    if (traffic.handshake_token) status.handshake_tokens[source] = *traffic.handshake_token;
+    for (const auto& [result, count] : traffic.requests) {
+      status.requests.push_back({source, std::string(result), count});
+    }
+  }
+  return status;
+}
+
+}  // namespace ukebako::cli

@@ -1,0 +1,61 @@
+// Every part of a running ukebako, wired together, started and stopped in the right order.
+// For the main thread, but for await_writer().
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "admin/admin.h"
+#include "cli/listeners.h"
+#include "intake/intake.h"
+#include "upkeep/catch_up.h"
+#include "upkeep/upkeep.h"
+#include "worker/worker.h"
+
+namespace ukebako::cli {
+
+class Server {
+ public:
+  // Takes the data folder and the ports, or throws a Failure. Nothing runs until start().
+  explicit Server(std::shared_ptr<const config::Config> config);
+
+  void start();
+
+  // Puts the file in force if it is sound, and otherwise keeps what is running.
+  void reload();
+
+  // Lets running attempts finish for a while, then answers the requests that have come.
+  void stop();
+
+  // Returns once the writer has taken a turn. Safe from any thread.
+  void await_writer() { store_->health(); }
+
+  std::string sign_in_link() { return admin_.sign_in_link(); }
+
+ private:
+  intake::Hooks intake_hooks();
+  Notify notifier();
+  admin::ProcessStatus process_status() const;
+  void take_in(const config::Config& config);
+
+  const Clock& clock_ = system_clock();
+  config::Live live_;
+
+  mutable std::mutex mutex_;
+  admin::ProcessStatus status_;  // guarded by mutex_
+
+  // Each part uses only those above it.
+  const std::unique_ptr<store::Store> store_;
+  Listeners listeners_;
+  const std::unique_ptr<Workbooks> workbooks_;
+  worker::Worker worker_;
+  intake::Intake intake_;
+  admin::Admin admin_;
+  upkeep::Upkeep upkeep_;
+  upkeep::CatchUp catch_up_;
+  net::Server intake_port_;
+  net::Server admin_port_;
+};
+
+}  // namespace ukebako::cli
