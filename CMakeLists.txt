@@ -61,10 +61,14 @@ ukebako_embed(ukebako_admin api_files app/admin *.json)
 target_compile_definitions(ukebako_base PRIVATE UKEBAKO_VERSION="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS app/cli/*.cpp)
-add_executable(ukebako ${cli_sources})
-target_link_libraries(ukebako PRIVATE ukebako_intake ukebako_admin ukebako_upkeep)
+# Objects, since an archive would drop the commands, which only register themselves.
+add_library(ukebako_cli OBJECT ${cli_sources})
+target_link_libraries(ukebako_cli PUBLIC ukebako_intake ukebako_admin ukebako_upkeep)
 
-include(install OPTIONAL)
+add_executable(ukebako)
+target_link_libraries(ukebako PRIVATE ukebako_cli)
+
+include(install)
 
 if(UKEBAKO_TESTS)
   enable_testing()
