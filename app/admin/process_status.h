@@ -27,7 +27,7 @@ struct ProcessStatus {
 
   Time started_at;
   std::optional<Reload> last_reload;
-  std::vector<std::string> warnings;  // sentences, such as about state whose name has left the file
+  std::vector<std::string> warnings;  // about the configuration; Admin finds orphaned names itself
   std::map<std::string, std::string>
       handshake_tokens;  // the latest, by source; Admin shows it once
   std::vector<Requests> requests;

@@ -2,8 +2,10 @@
 // checks access and dispatches. Handlers run on many threads at once; a Call belongs to one.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -11,8 +13,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/names.h"
 #include "base/result.h"
 #include "config/config.h"
+#include "model/event_filter.h"
 #include "model/http.h"
 #include "net/server.h"
 #include "store/store.h"
@@ -28,6 +32,9 @@ namespace ukebako::admin {
 
 // In rising order: each may do what those before it may.
 enum class Role { anyone, viewer, admin };
+constexpr auto names_of(Role /*tag*/) {
+  return std::to_array<std::string_view>({"anyone", "viewer", "admin"});
+}
 
 struct Call {
   const Request& request;
@@ -36,23 +43,31 @@ struct Call {
   worker::Worker& worker;
   Workbooks& workbooks;
   const Clock& clock;
-  Role role;
+  net::Address client;
+  Role role = Role::anyone;
   std::map<std::string, std::string, std::less<>> path_values;
 
   // The decoded value of a `{name}` in the route's path.
   const std::string& path(std::string_view name) const;
 
+  // The `{id}` in the route's path. Anything but a number is a 404.
+  std::int64_t path_id() const;
+
   // A parameter of the query. An integer that is malformed or out of range is a 400.
   std::optional<std::string> parameter(std::string_view name) const;
-  std::optional<std::int64_t> integer(std::string_view name, std::int64_t lowest,
-                                      std::int64_t highest) const;
+  std::optional<std::int64_t> integer(
+      std::string_view name, std::int64_t lowest,
+      std::int64_t highest = std::numeric_limits<std::int64_t>::max()) const;
+
+  // A query, read in the configured time zone. A faulty one is a 400.
+  EventFilter filter(std::string_view query) const;
 };
 
 using net::Reply;
 
 struct Route {
   std::string_view method;
-  std::string_view path;  // such as "/api/sheets/{book}/{sheet}.csv"; the first match counts
+  std::string path;  // such as "/api/sheets/{book}/{sheet}.csv"; the first match counts
   Role needs;
   std::function<Reply(const Call&)> handle;
   std::size_t max_body = 64 * kKiB;
@@ -80,6 +95,14 @@ T stored(Result<T> result) {
 // A 200 that a browser saves as a file and never shows.
 Response download(std::string_view file_name, std::string_view content_type, std::string body = {});
 
+// A 200 with {"message"}.
+Response done_reply(std::string_view message);
+
+Response error_reply(const ApiError& error);
+
+Routes page_routes();
+Routes event_routes();
+Routes action_routes();
 Routes sheet_routes();
 
 }  // namespace ukebako::admin

@@ -17,7 +17,7 @@ class AdminClient {
 
   // The body of a successful reply. `target` is the path and query, percent-encoded. Throws a
   // Failure with the API's own message, or with what to do if no server answers.
-  std::string call(std::string_view method, std::string_view target, std::string body = {},
+  std::string call(std::string_view method, std::string_view target, std::string_view body = {},
                    std::string_view content_type = "application/json") const;
 
  private:

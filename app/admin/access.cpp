@@ -1,0 +1,151 @@
+#include "admin/access.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "admin/json_body.h"
+#include "admin/site.h"
+#include "base/crypto.h"
+#include "base/json_view.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "net/url.h"
+
+namespace ukebako::admin {
+namespace {
+
+constexpr Duration kSessionLifetime = 30 * 24h;
+constexpr Duration kLinkLifetime = 15min;
+
+// A session is judged by its token each time, so it ends when that leaves the configuration.
+std::optional<Role> role_of_token(const config::Admin& settings, std::string_view token) {
+  const auto is_it = [digest = sha256(token)](const std::string& known) {
+    return equals_in_constant_time(sha256(trim(known)), digest);
+  };
+  if (std::any_of(settings.tokens.begin(), settings.tokens.end(), is_it)) return Role::admin;
+  if (std::any_of(settings.viewer_tokens.begin(), settings.viewer_tokens.end(), is_it)) {
+    return Role::viewer;
+  }
+  return std::nullopt;
+}
+
+// Cookies ignore ports. The port in the name keeps tunnels to two servers apart.
+std::string session_cookie_name(const Request& request) {
+  const std::string_view host = request.headers.find("Host").value_or("");
+  const auto port = parse_integer(host.substr(host.rfind(':') + 1));
+  return port ? fmt::format("ukebako_session_{}", *port) : "ukebako_session";
+}
+
+std::vector<std::string_view> session_cookies(const Request& request) {
+  const std::string wanted = session_cookie_name(request);
+  std::vector<std::string_view> values;
+  for (const Field& header : request.headers) {
+    if (!equals_ignoring_case(header.name, "Cookie")) continue;
+    for (const std::string_view cookie : split(header.value, ';')) {
+      const auto [name, value] = split_once(trim(cookie), '=');
+      if (name == wanted) values.push_back(value);
+    }
+  }
+  return values;
+}
+
+Response with_session_cookie(Response response, const Call& call, std::string_view value,
+                             Duration lifetime) {
+  const Request& request = call.request;
+  const config::Admin& settings = call.config.admin;
+  const bool is_secure = !settings.tls_cert.empty() ||
+                         request.headers.find("Origin").value_or("").starts_with("https:");
+  // A proxy may serve us under a path, beside things that should not see the cookie.
+  const std::string path =
+      comes_by_public_url(request, settings) ? net::Url::parse(settings.public_url)->path : "/";
+  response.headers.set("Set-Cookie",
+                       fmt::format("{}={}; Path={}; Max-Age={}; HttpOnly; SameSite=Strict{}",
+                                   session_cookie_name(request), value, path, lifetime / 1s,
+                                   is_secure ? "; Secure" : ""));
+  return response;
+}
+
+}  // namespace
+
+Access::Access(const Clock& clock)
+    : clock_(clock), sessions_(kSessionLifetime), links_(kLinkLifetime) {}
+
+Role Access::identify(const Call& call) {
+  const Request& request = call.request;
+  // Any other scheme is meant for a proxy in front of us.
+  const auto [scheme, token] = split_once(request.headers.find("Authorization").value_or(""), ' ');
+  if (equals_ignoring_case(scheme, "Bearer")) return check_token(call, trim(token));
+
+  for (const std::string_view cookie : session_cookies(request)) {
+    const std::optional<std::string> session = sessions_.find(cookie, clock_.steady());
+    const auto role = session ? role_of_token(call.config.admin, *session) : std::nullopt;
+    if (!role) continue;
+    const bool only_reads = request.method == "GET" || request.method == "HEAD";
+    if (only_reads || request.headers.find("Origin")) return *role;
+    throw ApiError(403, "bad_origin", "A change that is made with the cookie needs an Origin.");
+  }
+  throw ApiError(401, "unauthorized",
+                 "Sign in, or send the token in the header Authorization: Bearer TOKEN.");
+}
+
+Role Access::check_token(const Call& call, std::string_view token) {
+  const std::optional<Role> role = role_of_token(call.config.admin, token);
+  const std::string client = call.client.text();
+  const auto wait = throttle_.take_turn(client, role.has_value(), clock_.steady());
+  if (wait) std::this_thread::sleep_for(*wait);
+  if (wait && role) return *role;
+  if (wait) log::warning("A wrong admin token came from {}", client);
+  if (wait == 0ms) throw ApiError(401, "unauthorized", "The token is wrong.");
+  throw ApiError(429, "too_many_attempts",
+                 "Too many wrong tokens have come from this address. Try again in a few seconds.");
+}
+
+std::string Access::sign_in_link(const config::Admin& settings) {
+  // In the fragment, the code reaches no proxy's log, and a preview of the link cannot use it up.
+  const std::string token(trim(settings.tokens.at(0)));
+  return settings.url() + "/#/login?code=" + links_.issue(token, clock_.steady());
+}
+
+Response Access::sign_in(const Call& call) {
+  const JsonBody body(call.request, {"token", "code"});
+  std::string token;
+  std::optional<Role> role;
+  if (const auto code = body.text("code")) {
+    token = links_.take(trim(*code), clock_.steady()).value_or("");
+    if (!token.empty()) role = role_of_token(call.config.admin, token);
+  } else {
+    token = trim(body.required_text("token"));
+    role = check_token(call, token);
+  }
+  if (!role) {
+    throw ApiError(401, "link_expired",
+                   "This link has been used or has expired. `ukebako login` prints a new one.");
+  }
+  log::info("Someone signed in as {} from {}", name_of(*role), call.client.text());
+  return with_session_cookie(json_response(200, fmt::format(R"({{"role":"{}"}})", name_of(*role))),
+                             call, sessions_.issue(token, clock_.steady()), kSessionLifetime);
+}
+
+Response Access::sign_out(const Call& call) {
+  for (const std::string_view cookie : session_cookies(call.request)) {
+    sessions_.take(cookie, clock_.steady());
+  }
+  return with_session_cookie(done_reply("Signed out."), call, "", 0ms);
+}
+
+Routes Access::routes() {
+  const auto make_link = [this](const Call& call) {
+    return json_response(200, fmt::format(R"({{"url":{},"expires_at":"{}"}})",
+                                          json_string(sign_in_link(call.config.admin)),
+                                          to_rfc3339(clock_.now() + kLinkLifetime)));
+  };
+  return {
+      {"POST", "/api/session", Role::anyone, std::bind_front(&Access::sign_in, this)},
+      {"DELETE", "/api/session", Role::viewer, std::bind_front(&Access::sign_out, this)},
+      {"POST", "/api/session/links", Role::admin, make_link},
+  };
+}
+
+}  // namespace ukebako::admin

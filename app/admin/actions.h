@@ -1,0 +1,22 @@
+// What the routes of actions share with the status and the commands.
+// Pure functions, safe from any thread.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "model/action.h"
+#include "worker/reports.h"
+
+namespace ukebako::admin {
+
+constexpr bool takes_destination(ActionKind kind) {
+  return kind != ActionKind::release && kind != ActionKind::remove;
+}
+
+constexpr bool takes_force(ActionKind kind) {
+  return kind != ActionKind::cancel && kind != ActionKind::remove;
+}
+
+nlohmann::ordered_json job_json(const worker::BulkJob& job);
+
+}  // namespace ukebako::admin

@@ -1,0 +1,165 @@
+#include "admin/admin.h"
+
+#include <fmt/core.h>
+
+#include "admin/access.h"
+#include "admin/metrics.h"
+#include "admin/overview.h"
+#include "admin/site.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako::admin {
+namespace {
+
+using PathValues = decltype(Call::path_values);
+
+// A segment of a pattern is literal, or `{name}` with a literal ending.
+std::optional<PathValues> match_path(std::string_view pattern, std::string_view path) {
+  const std::vector<std::string_view> wanted = split(pattern, '/');
+  const std::vector<std::string_view> given = split(path, '/');
+  if (wanted.size() != given.size()) return std::nullopt;
+  PathValues values;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (!wanted[i].starts_with('{')) {
+      if (wanted[i] != given[i]) return std::nullopt;
+      continue;
+    }
+    const auto [name, ending] = split_once(wanted[i].substr(1), '}');
+    if (given[i].size() <= ending.size() || !given[i].ends_with(ending)) return std::nullopt;
+    values.emplace(name, percent_decode(given[i].substr(0, given[i].size() - ending.size())));
+  }
+  return values;
+}
+
+Response no_route_reply(const Request& request, const std::vector<std::string_view>& methods) {
+  if (methods.empty()) {
+    return error_reply(
+        {404, "not_found",
+         fmt::format(
+             "The admin port has nothing at {}.{}", in_quotes(request.path),
+             request.path.starts_with("/webhooks/") ? " Webhooks go to the receiving port." : "")});
+  }
+  Response response = error_reply(
+      {405, "method_not_allowed", fmt::format("This route takes {}.", join(methods, " or "))});
+  response.headers.set("Allow", join(methods, ", "));
+  return response;
+}
+
+void read_admin_body(net::Exchange& exchange, std::size_t limit) {
+  switch (exchange.read_body(limit)) {
+    case net::BodyStatus::complete: return;
+    case net::BodyStatus::too_large:
+      throw ApiError(413, "too_large",
+                     fmt::format("The body is larger than {}.", format_size(limit)));
+    case net::BodyStatus::over_budget:
+      throw ApiError(503, "unavailable", "Other large bodies are being received. Try again.");
+    case net::BodyStatus::timed_out: throw ApiError(408, "timed_out", "The body came too slowly.");
+    case net::BodyStatus::malformed: throw ApiError(400, "bad_request", "The body is cut short.");
+  }
+}
+
+void add_guard_headers(Headers& headers) {
+  headers.set("Content-Security-Policy",
+              "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+              "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
+  headers.set("X-Content-Type-Options", "nosniff");
+  headers.set("Cross-Origin-Resource-Policy", "same-origin");
+  headers.set("Referrer-Policy", "same-origin");
+  if (!headers.find("Cache-Control")) headers.set("Cache-Control", "no-store");
+}
+
+}  // namespace
+
+struct Admin::Parts {
+  Reply dispatch(net::Exchange& exchange);
+  Reply follow(const Route& route, Call& call, net::Exchange& exchange);
+
+  const config::Live& live;
+  store::Store& store;
+  worker::Worker& worker;
+  Workbooks& workbooks;
+  const Clock& clock;
+  std::function<ProcessStatus()> process_status;
+
+  Access access{clock};
+  Overview overview{store, process_status};
+  Routes routes;
+};
+
+Reply Admin::Parts::dispatch(net::Exchange& exchange) {
+  const Request& request = exchange.request();
+  const std::string_view method = request.method == "HEAD" ? "GET" : request.method.c_str();
+  // It tells nothing, and a load balancer asks under any name.
+  if (method == "GET" && request.path == "/healthz") return health_response(store);
+
+  const std::shared_ptr<const config::Config> config = live.get();
+  check_host(request, config->admin);
+  check_origin(request, config->admin);
+
+  std::vector<std::string_view> other_methods;
+  for (const Route& route : routes) {
+    std::optional<PathValues> values = match_path(route.path, request.path);
+    if (!values) continue;
+    if (route.method != method) {
+      other_methods.push_back(route.method);
+      continue;
+    }
+    const net::Address client =
+        net::client_address(exchange.peer(), request.headers, config->intake.trusted_proxies);
+    Call call{request, *config, store, worker, workbooks, clock, client};
+    call.path_values = std::move(*values);
+    return follow(route, call, exchange);
+  }
+  return no_route_reply(request, other_methods);
+}
+
+Reply Admin::Parts::follow(const Route& route, Call& call, net::Exchange& exchange) {
+  if (route.needs != Role::anyone) call.role = access.identify(call);
+  if (call.role < route.needs) {
+    throw ApiError(403, "forbidden", "The viewer's token can read, but change nothing.");
+  }
+  read_admin_body(exchange, route.max_body);
+  return route.handle(call);
+}
+
+Admin::Admin(const config::Live& live, store::Store& store, worker::Worker& worker,
+             Workbooks& workbooks, const Clock& clock,
+             std::function<ProcessStatus()> process_status)
+    : parts_(new Parts{live, store, worker, workbooks, clock, std::move(process_status)}) {
+  for (const Routes& routes :
+       {event_routes(), action_routes(), parts_->overview.routes(), parts_->access.routes(),
+        metrics_routes(parts_->process_status), sheet_routes(), page_routes()}) {
+    parts_->routes.insert(parts_->routes.end(), routes.begin(), routes.end());
+  }
+}
+
+Admin::~Admin() = default;
+
+Reply Admin::handle(net::Exchange& exchange) {
+  Reply reply = [&]() -> Reply {
+    try {
+      return parts_->dispatch(exchange);
+    } catch (const ApiError& error) {
+      return error_reply(error);
+    } catch (const std::exception& fault) {
+      log::error("The admin port could not answer {}: {}", in_quotes(exchange.request().path),
+                 fault.what());
+      return error_reply(
+          {500, "internal", "Something went wrong. The server's log has the cause."});
+    }
+  }();
+  add_guard_headers(reply.response.headers);
+  return reply;
+}
+
+std::string Admin::sign_in_link() { return parts_->access.sign_in_link(parts_->live.get()->admin); }
+
+Response health_response(store::Store& store) {
+  // Anyone may ask, so the cause is left to the log and the page.
+  return store.health().fault ? text_response(503, "cannot store events\n")
+                              : text_response(200, "ok\n");
+}
+
+}  // namespace ukebako::admin

@@ -1,0 +1,26 @@
+// Every source and destination with its totals, for the status, the lists and the metrics.
+// A plain value, not synchronised.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "config/config.h"
+#include "store/totals.h"
+
+namespace ukebako::admin {
+
+// It has the configured names, and those that only stored rows still have.
+struct Census {
+  Census(store::Connection& db, const config::Config& config)
+      : sources(store::event_totals(db)), destinations(store::delivery_totals(db)) {
+    for (const auto& source : config.sources) sources.try_emplace(source.first);
+    for (const auto& destination : config.destinations) destinations.try_emplace(destination.first);
+  }
+
+  std::map<std::string, store::NamedCounts> sources;
+  std::map<std::string, store::NamedCounts> destinations;
+};
+
+}  // namespace ukebako::admin

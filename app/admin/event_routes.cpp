@@ -1,0 +1,109 @@
+// Reading events: lists, details, bodies and exports.
+#include <fmt/core.h>
+
+#include "admin/event_json.h"
+#include "admin/event_scan.h"
+#include "admin/export.h"
+#include "admin/route.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "worker/worker.h"
+
+namespace ukebako::admin {
+namespace {
+
+constexpr Duration kSearchBudget = 500ms;
+
+std::vector<EventNumber> parse_event_numbers(std::string_view list) {
+  std::vector<EventNumber> numbers;
+  for (const std::string_view piece : split(list, ',')) {
+    if (trim(piece).empty()) continue;
+    const auto number = parse_integer(trim(piece));
+    if (!number || numbers.size() == kMaxPageSize) {
+      throw ApiError(
+          400, "bad_request",
+          fmt::format("ids takes at most {} row numbers, with commas between them.", kMaxPageSize));
+    }
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+Response list_events(const Call& call) {
+  EventFilter filter = call.filter(call.parameter("q").value_or(""));
+  if (const auto ids = call.parameter("ids")) {
+    const std::vector<EventNumber> numbers = parse_event_numbers(*ids);
+    return json_response(
+        200, page_text(call.store.read([&](store::Connection& db) {
+          return EventPage{store::event_summaries(db, store::matching_events(db, filter, numbers))};
+        })));
+  }
+  store::EventRange range;
+  range.lowest = call.integer("after", 0, range.highest - 1).value_or(0) + 1;
+  range.highest = call.integer("cursor", 1).value_or(range.highest) - 1;
+  const std::int64_t limit = call.integer("limit", 1, kMaxPageSize).value_or(kDefaultPageSize);
+  EventScan scan(call.store.readers(), call.clock, std::move(filter), range);
+  return json_response(200, page_text(scan.next_page(limit, kSearchBudget)));
+}
+
+Response show_event(const Call& call) {
+  const EventNumber number = call.path_id();
+  auto event = call.store.read([&](store::Connection& db) { return event_detail(db, number); });
+  if (!event) throw ApiError(404, "not_found", fmt::format("There is no event {}.", number));
+  for (store::EventDetail::Attempt& attempt : event->attempts) {
+    if (attempt.outcome) continue;
+    attempt.output = call.worker.output(attempt.destination, number).value_or("");
+  }
+  return json_response(200, detail_text(*event));
+}
+
+Response download_body(const Call& call) {
+  const EventNumber number = call.path_id();
+  const std::optional<std::int64_t> variant = call.integer("variant", 1);
+  const std::string part = call.parameter("part").value_or("body");
+  std::optional<std::string> body = call.store.read([&](store::Connection& db) {
+    if (variant) return store::event_variant_body(db, number, *variant);
+    if (part == "body") return store::event_body(db, number);
+    if (part == "batch") return store::event_batch_body(db, number);
+    if (part == "reply") return store::event_reply_body(db, number);
+    throw ApiError(400, "bad_request",
+                   fmt::format("part is {}, but must be batch or reply.", in_quotes(part)));
+  });
+  const std::string name = variant ? fmt::format("variant-{}", *variant) : part;
+  if (!body)
+    throw ApiError(404, "not_found", fmt::format("There is no {} of event {}.", name, number));
+  // Never under the sender's own type, which a browser might run.
+  return download(fmt::format("event-{}.{}", number, name), "application/octet-stream",
+                  std::move(*body));
+}
+
+Reply stream_export(const Call& call) {
+  const std::string name = to_lower(call.parameter("format").value_or("jsonl"));
+  const auto format = from_name<ExportFormat>(name);
+  if (!format) {
+    throw ApiError(400, "bad_request",
+                   fmt::format("format is {}, but must be jsonl or csv.", in_quotes(name)));
+  }
+  const EventScan scan(call.store.readers(), call.clock,
+                       call.filter(call.parameter("q").value_or("")));
+  const bool is_csv = format == ExportFormat::csv;
+  return {download("events." + name, is_csv ? "text/csv; charset=utf-8" : "application/x-ndjson"),
+          [scan, format, zone = call.config.time_zone](net::Sink& sink) {
+            export_events(scan, *format, zone, [&](std::string_view piece) {
+              return piece.empty() ? sink.wait(0ms) : sink.write(piece);
+            });
+          }};
+}
+
+}  // namespace
+
+Routes event_routes() {
+  return {
+      {"GET", "/api/events", Role::viewer, list_events},
+      {"GET", "/api/events/{id}", Role::viewer, show_event},
+      {"GET", "/api/events/{id}/body", Role::viewer, download_body},
+      {"GET", "/api/export", Role::viewer, stream_export},
+  };
+}
+
+}  // namespace ukebako::admin

@@ -1,0 +1,62 @@
+#include "admin/json_body.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "admin/route.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako::admin {
+namespace {
+
+ApiError faulty_body(const std::string& message) { return {400, "bad_request", message}; }
+
+}  // namespace
+
+JsonBody::JsonBody(const Request& request, const std::vector<std::string_view>& keys) {
+  if (trim(request.body).empty()) return;
+  const Result<JsonView> json = JsonView::parse(request.body);
+  if (!json) throw faulty_body("The body is not JSON: " + json.error().message);
+  if (json->kind() != JsonView::Kind::object) throw faulty_body("The body must be a JSON object.");
+  json->for_each([&](std::string_view key, JsonView value) {
+    if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
+      throw faulty_body(fmt::format("The body has the unknown key {}.{} It may have {}.",
+                                    in_quotes(key), did_you_mean(key, keys), join(keys, ", ")));
+    }
+    members_.insert_or_assign(std::string(key), value);
+  });
+}
+
+std::optional<JsonView> JsonBody::find(std::string_view key, JsonView::Kind kind,
+                                       std::string_view expected) const {
+  const auto found = members_.find(key);
+  if (found == members_.end() || found->second.kind() == JsonView::Kind::null) return std::nullopt;
+  if (found->second.kind() == kind) return found->second;
+  throw faulty_body(fmt::format("\"{}\" must be {}.", key, expected));
+}
+
+std::optional<std::string> JsonBody::text(std::string_view key) const {
+  const auto value = find(key, JsonView::Kind::string, "a string");
+  return value ? std::optional(value->text()) : std::nullopt;
+}
+
+std::string JsonBody::required_text(std::string_view key) const {
+  if (auto value = text(key)) return *value;
+  throw faulty_body(fmt::format("The body lacks \"{}\".", key));
+}
+
+std::optional<std::int64_t> JsonBody::integer(std::string_view key) const {
+  const auto value = find(key, JsonView::Kind::number, "a whole number");
+  if (!value) return std::nullopt;
+  if (const auto number = parse_integer(value->raw())) return number;
+  throw faulty_body(fmt::format("\"{}\" must be a whole number.", key));
+}
+
+bool JsonBody::flag(std::string_view key) const {
+  const auto value = find(key, JsonView::Kind::boolean, "true or false");
+  return value && value->raw() == "true";
+}
+
+}  // namespace ukebako::admin

@@ -1,0 +1,36 @@
+// The JSON object in a request to the API. It borrows the request, and never changes, so it is safe
+// from any thread. Whatever is wrong with it throws an ApiError with status 400.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json_view.h"
+#include "model/http.h"
+
+namespace ukebako::admin {
+
+class JsonBody {
+ public:
+  // No body is an empty object. A key that is not among `keys` is refused: a misspelt `dry_run`
+  // must not start the real thing.
+  JsonBody(const Request& request, const std::vector<std::string_view>& keys);
+
+  // Null counts as missing.
+  std::optional<std::string> text(std::string_view key) const;
+  std::string required_text(std::string_view key) const;
+  std::optional<std::int64_t> integer(std::string_view key) const;
+  bool flag(std::string_view key) const;
+
+ private:
+  std::optional<JsonView> find(std::string_view key, JsonView::Kind kind,
+                               std::string_view expected) const;
+
+  std::map<std::string, JsonView, std::less<>> members_;
+};
+
+}  // namespace ukebako::admin

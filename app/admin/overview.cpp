@@ -1,0 +1,300 @@
+#include "admin/overview.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "admin/actions.h"
+#include "admin/census.h"
+#include "admin/event_json.h"
+#include "admin/json_reply.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "base/version.h"
+#include "store/catch_up.h"
+#include "worker/worker.h"
+
+namespace ukebako::admin {
+namespace {
+
+using store::Connection;
+using store::NamedCounts;
+
+constexpr Duration kRecentRejections = 24h;
+constexpr int kActivityHours = 48;
+
+template <typename Status>
+Json counts_json(const NamedCounts& counts) {
+  Json json;
+  for (const std::string_view name : names_of(Status())) json[std::string(name)] = counts.of(name);
+  return json;
+}
+
+Json event_counts_json(const NamedCounts& counts) {
+  std::int64_t quarantined = 0;
+  for (const std::string_view reason : names_of(QuarantineReason())) {
+    quarantined += counts.of(reason);
+  }
+  Json json = counts_json<EventStatus>(counts);
+  json["quarantined"] = quarantined;
+  return json;
+}
+
+Census take_census(const Call& call) {
+  return call.store.read([&](Connection& db) { return Census(db, call.config); });
+}
+
+bool is_known_source(const config::Config& config, std::string_view name) {
+  return name == kNoticeSource || config.source(name) != nullptr;
+}
+
+// Status ------------------------------------------------------------------------------------------
+
+Json problem_json(std::string_view code, const std::string& message, const std::string& name = "") {
+  return {{"code", code}, {"subject", text_or_null(name)}, {"message", message}};
+}
+
+Json orphan_json(std::string_view kind, const std::string& name, std::string_view what_it_has) {
+  return problem_json(fmt::format("orphaned_{}", kind),
+                      fmt::format("The {} {} has left the configuration, but still has {}. If it "
+                                  "was renamed, set renamed_from under its new name.",
+                                  kind, in_quotes(name), what_it_has),
+                      name);
+}
+
+Json problems_json(const Call& call, const ProcessStatus& process, const Census& census) {
+  Json problems = Json::array();
+  if (const store::StoreHealth health = call.store.health(); health.fault) {
+    const bool is_low = health.free_space < call.config.retention.min_free_space;
+    problems.push_back(problem_json(is_low ? "storage_low" : "storage_fault", *health.fault));
+  }
+  if (const auto& reload = process.last_reload) {
+    if (!reload->faults.empty()) {
+      problems.push_back(problem_json("reload_failed", join(reload->faults, "\n")));
+    }
+    for (const std::string& change : reload->needs_restart) {
+      problems.push_back(problem_json("restart_needed", change));
+    }
+  }
+  for (const auto& [name, counts] : census.sources) {
+    if (!is_known_source(call.config, name))
+      problems.push_back(orphan_json("source", name, "events"));
+  }
+  for (const auto& [name, counts] : census.destinations) {
+    if (call.config.destination(name) != nullptr) continue;
+    problems.push_back(orphan_json("destination", name, "deliveries"));
+  }
+  for (const std::string& warning : process.warnings) {
+    problems.push_back(problem_json("warning", warning));
+  }
+  return problems;
+}
+
+Response show_activity(const Call& call) {
+  const auto hours = call.store.read(
+      [&](Connection& db) { return store::hour_totals(db, call.clock.now(), kActivityHours); });
+  const auto hour_json = [](const store::HourTotals& hour) -> Json {
+    return {{"at", hour.at}, {"arrived", hour.arrived}, {"failed", hour.failed}};
+  };
+  return json_reply({{"hours", array_of(hours, hour_json)}});
+}
+
+// Quarantine and rejections -----------------------------------------------------------------------
+
+// The source's `versions` or `types` with `values` added, unless that would change nothing.
+std::optional<std::string> accepting_line(const config::Source& source, QuarantineReason reason,
+                                          const std::vector<std::string>& values) {
+  const bool is_version = reason == QuarantineReason::unknown_version;
+  const std::vector<std::string>& known = is_version ? source.versions : source.types;
+  std::vector<std::string> wanted = known;
+  for (const std::string& value : values) {
+    // A sender's asterisk would become a glob, and let through more than was seen.
+    if (value.find('*') == std::string::npos && !any_glob_matches(known, value)) {
+      wanted.push_back(value);
+    }
+  }
+  if (known.empty() || wanted == known) return std::nullopt;
+  for (std::string& value : wanted) {
+    const auto number = parse_integer(value);
+    const bool is_number = is_version && number && std::to_string(*number) == value;
+    if (!is_number) value = printable(to_text(value));
+  }
+  return fmt::format("{} = [{}]", is_version ? "versions" : "types", join(wanted, ", "));
+}
+
+Json quarantine_json(Connection& db, const config::Config& config) {
+  Json groups = Json::array();
+  for (const auto& [name, counts] : store::event_totals(db)) {
+    for (const auto& [code, count] : counts) {
+      const auto reason = from_name<QuarantineReason>(code);
+      const auto sample = reason ? store::sample_quarantine(db, name, *reason) : std::nullopt;
+      if (!sample) continue;
+      const config::Source* source = config.source(name);
+      groups.push_back(
+          {{"source", name},
+           {"reason", code},
+           {"count", count},
+           {"q", fmt::format("source:{} reason:{}", name, code)},
+           {"values", sample->values},
+           {"newest", event_json(store::event_summary(db, sample->newest).value())},
+           {"accept_with",
+            source != nullptr ? accepting_line(*source, *reason, sample->values) : std::nullopt}});
+    }
+  }
+  return groups;
+}
+
+Response list_quarantine(const Call& call) {
+  return call.store.read([&](Connection& db) {
+    return json_reply({{"groups", quarantine_json(db, call.config)}});
+  });
+}
+
+Json rejection_json(const store::RejectionTotal& rejection) {
+  return {{"source", rejection.source},
+          {"reason", rejection.reason},
+          {"message", rejection.message},
+          {"status", rejection.status},
+          {"count", rejection.count},
+          {"last_at", rejection.last_at},
+          {"sample", Json::parse(to_utf8(rejection.sample))}};
+}
+
+Response list_rejections(const Call& call) {
+  const std::int64_t limit = call.integer("limit", 1, kMaxPageSize).value_or(kDefaultPageSize);
+  const auto rejections =
+      call.store.read([&](Connection& db) { return store::newest_rejections(db, limit); });
+  return json_reply({{"rejections", array_of(rejections, rejection_json)}});
+}
+
+// Sources and destinations ------------------------------------------------------------------------
+
+Json catch_up_json(Connection& db, const std::string& source) {
+  const std::optional<store::CatchUpReport> found = store::catch_up_report(db, source);
+  const store::CatchUpReport report = found.value_or(store::CatchUpReport());
+  std::vector<EventNumber> latest;
+  latest.reserve(report.latest.size());
+  for (const auto& recovered : report.latest) latest.push_back(recovered.event);
+  return {{"last_run_at", found ? Json(report.state.last_run_at) : Json()},
+          {"last_error", report.state.last_error},
+          {"last_requested", report.state.last_requested},
+          {"recovered_count", report.recovered},
+          {"waiting", report.waiting},
+          {"given_up", report.given_up},
+          {"recovered", events_json(store::event_summaries(db, latest))}};
+}
+
+Json destination_json(const Call& call, const std::string& name, const NamedCounts& counts) {
+  const config::Destination* settings = call.config.destination(name);
+  const bool is_configured = settings != nullptr;
+  const worker::DestinationStatus status = call.worker.status(name);
+  return {{"name", name},
+          {"configured", is_configured},
+          {"kind", is_configured ? Json(settings->kind_name()) : Json()},
+          {"from", is_configured ? Json(settings->from) : Json::array()},
+          {"order", is_configured ? Json(name_of(settings->order)) : Json()},
+          {"state", name_of(status.state)},
+          {"reason", text_or_null(status.reason)},
+          {"failing_since", status.failing_since},
+          {"not_before", status.not_before},
+          {"counts", counts_json<DeliveryStatus>(counts)}};
+}
+
+Response list_destinations(const Call& call) {
+  const auto convert = [&](const auto& it) { return destination_json(call, it.first, it.second); };
+  return json_reply({{"destinations", array_of(take_census(call).destinations, convert)}});
+}
+
+}  // namespace
+
+Response Overview::show_status(const Call& call) {
+  // First, so that a change during the reads below shows up as a new revision next time.
+  const std::int64_t commits = commits_.value();
+  const ProcessStatus process = process_status_();
+  const Time loaded_at = process.last_reload ? process.last_reload->at : process.started_at;
+  const Census census = take_census(call);
+
+  NamedCounts events;
+  for (const auto& [source, counts] : census.sources) {
+    for (const auto& [status, count] : counts) events[status] += count;
+  }
+  const NamedCounts rejections = call.store.read([&](Connection& db) {
+    return store::rejection_totals(db, call.clock.now() - kRecentRejections);
+  });
+  std::int64_t rejected = 0;
+  for (const auto& [source, count] : rejections) rejected += count;
+  const auto is_stalled = [&](const auto& destination) {
+    return call.worker.status(destination.first).state != DestinationState::active;
+  };
+  const auto& configured = call.config.destinations;
+  std::vector<worker::BulkJob> jobs = call.worker.bulk_jobs();
+  std::erase_if(jobs, [](const auto& job) { return job.state != worker::BulkState::running; });
+
+  return json_reply({{"version", version()},
+                     {"role", name_of(call.role)},
+                     {"time_zone", call.config.time_zone.name()},
+                     {"revision", fmt::format("{}.{}.{}", to_unix_ms(loaded_at), commits,
+                                              unshown_tokens().size())},
+                     {"counts", event_counts_json(events)},
+                     {"rejected", rejected},
+                     {"stalled", std::count_if(configured.begin(), configured.end(), is_stalled)},
+                     {"jobs", array_of(jobs, job_json)},
+                     {"problems", problems_json(call, process, census)}});
+}
+
+Response Overview::list_sources(const Call& call) {
+  const config::Config& config = call.config;
+  const auto tokens = unshown_tokens();
+  return call.store.read([&](Connection& db) {
+    const NamedCounts rejected = store::rejection_totals(db, call.clock.now() - kRecentRejections);
+    Json sources = Json::array();
+    for (const auto& [name, counts] : Census(db, config).sources) {
+      const config::Source* settings = config.source(name);
+      const bool receives = settings != nullptr;
+      sources.push_back(
+          {{"name", name},
+           {"configured", is_known_source(config, name)},
+           {"provider", receives ? Json(settings->profile.preset->name) : Json()},
+           {"url", receives ? Json(config.intake.url() + "/webhooks/" + name) : Json()},
+           {"counts", event_counts_json(counts)},
+           {"rejected", rejected.of(name)},
+           {"last_event_at", store::newest_arrival_at(db, name)},
+           {"token_waiting", tokens.contains(name)},
+           {"catch_up", receives && settings->catch_up ? catch_up_json(db, name) : Json()}});
+    }
+    return json_reply({{"sources", sources}});
+  });
+}
+
+std::map<std::string, std::string> Overview::unshown_tokens() {
+  std::map<std::string, std::string> tokens = process_status_().handshake_tokens;
+  const std::lock_guard lock(mutex_);
+  std::erase_if(tokens, [&](const auto& token) { return shown_tokens_.contains(token.second); });
+  return tokens;
+}
+
+Response Overview::reveal_handshake_token(const Call& call) {
+  const std::map<std::string, std::string> tokens = process_status_().handshake_tokens;
+  const auto token = tokens.find(call.path("name"));
+  const std::lock_guard lock(mutex_);
+  if (token == tokens.end() || !shown_tokens_.insert(token->second).second) {
+    throw ApiError(404, "not_found",
+                   "No token is waiting. Each is shown once; have the provider send it again.");
+  }
+  return json_reply({{"token", token->second}});
+}
+
+Routes Overview::routes() {
+  return {
+      {"GET", "/api/status", Role::viewer, std::bind_front(&Overview::show_status, this)},
+      {"GET", "/api/activity", Role::viewer, show_activity},
+      {"GET", "/api/quarantine", Role::viewer, list_quarantine},
+      {"GET", "/api/rejections", Role::viewer, list_rejections},
+      {"GET", "/api/sources", Role::viewer, std::bind_front(&Overview::list_sources, this)},
+      {"POST", "/api/sources/{name}/token", Role::admin,
+       std::bind_front(&Overview::reveal_handshake_token, this)},
+      {"GET", "/api/destinations", Role::viewer, list_destinations},
+  };
+}
+
+}  // namespace ukebako::admin

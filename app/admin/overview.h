@@ -1,0 +1,37 @@
+// The routes that show the inbox as a whole: its status, activity, quarantine, rejections, sources
+// and destinations. Safe from any thread.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "admin/process_status.h"
+#include "admin/route.h"
+#include "store/totals.h"
+
+namespace ukebako::admin {
+
+class Overview {
+ public:
+  Overview(const store::Store& store, std::function<ProcessStatus()> process_status)
+      : process_status_(std::move(process_status)), commits_(store.path()) {}
+
+  // They refer to this object.
+  Routes routes();
+
+ private:
+  Response show_status(const Call& call);
+  Response list_sources(const Call& call);
+  Response reveal_handshake_token(const Call& call);
+  std::map<std::string, std::string> unshown_tokens();  // by source
+
+  const std::function<ProcessStatus()> process_status_;
+  store::CommitCounter commits_;
+  std::mutex mutex_;
+  std::set<std::string> shown_tokens_;  // guarded by mutex_
+};
+
+}  // namespace ukebako::admin

@@ -1,0 +1,237 @@
+#include "admin/query.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <span>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "base/utf8.h"
+#include "model/event.h"
+
+namespace ukebako::admin {
+namespace {
+
+using Subject = Criterion::Subject;
+
+constexpr std::size_t kMaxQueryBytes = 2 * kKiB;
+constexpr std::size_t kMaxQueryTerms = 32;
+
+// Japanese keyboards and phones type the later ones of each list.
+constexpr auto kQuerySpaces = std::to_array<std::string_view>({" ", "\t", "\r", "\n", "　"});
+constexpr auto kQueryColons = std::to_array<std::string_view>({":", "："});
+constexpr auto kQueryQuotes = std::to_array<std::string_view>({"\"", "“", "”"});
+
+constexpr auto kQueryKeys = std::to_array<std::string_view>(
+    {"source", "type", "status", "id", "entity", "after", "before", "is", "reason", "failed"});
+
+struct Term {
+  std::string_view typed;
+  std::string key;  // in lower case; empty for a word
+  std::string value;
+  bool is_negated = false;
+  bool is_quoted = false;
+
+  Error fault(std::string_view complaint) const {
+    return {fmt::format("In the query, {} {}", in_quotes(typed), complaint)};
+  }
+};
+
+// Splitting into terms ----------------------------------------------------------------------------
+
+bool take_any(std::string_view& text, std::span<const std::string_view> prefixes) {
+  const auto found = std::find_if(prefixes.begin(), prefixes.end(), [&](std::string_view prefix) {
+    return text.starts_with(prefix);
+  });
+  if (found != prefixes.end()) text.remove_prefix(found->size());
+  return found != prefixes.end();
+}
+
+bool is_end_of_term(std::string_view text) { return text.empty() || take_any(text, kQuerySpaces); }
+
+std::string_view take_bare(std::string_view& text) {
+  std::size_t length = 0;
+  while (!is_end_of_term(text.substr(length))) ++length;
+  return std::exchange(text, text.substr(length)).substr(0, length);
+}
+
+// Takes `key:` or `-key:`, if the text starts so and is no URL.
+void take_key(std::string_view& text, Term& term) {
+  const bool is_negated = text.starts_with('-');
+  std::string_view rest = text.substr(is_negated ? 1 : 0);
+  const std::string lowered = to_lower(rest);
+  const std::string key =
+      lowered.substr(0, lowered.find_first_not_of("abcdefghijklmnopqrstuvwxyz_"));
+  rest.remove_prefix(key.size());
+  if (key.empty() || !take_any(rest, kQueryColons) || rest.starts_with("//")) return;
+  term.key = key;
+  term.is_negated = is_negated;
+  text = rest;
+}
+
+// False if a quote is left open.
+bool take_value(std::string_view& text, Term& term) {
+  std::string_view rest = text;
+  if (take_any(rest, kQueryQuotes)) {
+    while (!take_any(rest, kQueryQuotes)) {
+      if (rest.empty()) return false;
+      if (rest.starts_with("\\\"") || rest.starts_with("\\\\")) rest.remove_prefix(1);
+      term.value += rest.front();
+      rest.remove_prefix(1);
+    }
+    // Otherwise the quotes are part of a word, as in a piece of pasted JSON: "ref":"main"
+    term.is_quoted = is_end_of_term(rest);
+  }
+  if (term.is_quoted) {
+    text = rest;
+  } else {
+    term.value = take_bare(text);
+  }
+  return true;
+}
+
+// Without this, the time in `after:2026-09-24 09:00` would be looked for in bodies.
+void take_time_of_day(std::string_view& text, Term& term) {
+  std::string_view rest = text;
+  while (take_any(rest, kQuerySpaces)) {
+  }
+  const std::string_view next = take_bare(rest);
+  if (!parse_integer(split_once(next, ':').first) || next.find(':') > 2) return;
+  term.value.append(" ").append(next);
+  text = rest;
+}
+
+Result<std::vector<Term>> split_terms(std::string_view text) {
+  std::vector<Term> terms;
+  while (!text.empty()) {
+    if (take_any(text, kQuerySpaces)) continue;
+    Term term{.typed = text};
+    take_key(text, term);
+    if (!take_value(text, term)) return term.fault("opens a quote and does not close it.");
+    if (term.key == "after" || term.key == "before") take_time_of_day(text, term);
+    term.typed.remove_suffix(text.size());
+    terms.push_back(std::move(term));
+  }
+  return terms;
+}
+
+// Their meaning -----------------------------------------------------------------------------------
+
+std::optional<Time> parse_moment(const std::string& typed, const TimeZone& zone, Time now) {
+  if (const Result<Duration> age = parse_duration(typed)) return now - *age;
+  std::string text = replace_all(replace_all(typed, "日", ""), " ", "T");
+  for (const char* separator : {"/", "年", "月"}) text = replace_all(text, separator, "-");
+  // The year has four digits and comes first, so that 1/2/26 is refused and not guessed at.
+  for (const char* time : {"", "%ET%H:%M", "%ET%H:%M%Ez", "%ET%H:%M:%E*S", "%ET%H:%M:%E*S%Ez"}) {
+    if (auto moment = zone.parse(fmt::format("%E4Y-%m-%d{}", time).c_str(), text)) return moment;
+  }
+  return std::nullopt;
+}
+
+class FilterBuilder {
+ public:
+  FilterBuilder(const TimeZone& zone, Time now) : zone_(zone), now_(now) {}
+
+  Result<> add(const Term& term) {
+    if (term.key.empty()) return add_word(term);
+    if (std::find(kQueryKeys.begin(), kQueryKeys.end(), term.key) == kQueryKeys.end()) {
+      return term.fault(fmt::format(
+          "is not a term.{} The terms are {}:. To look for it in bodies, put it in double quotes.",
+          did_you_mean(term.key, {kQueryKeys.begin(), kQueryKeys.end()}), join(kQueryKeys, ":, ")));
+    }
+    if (term.value.empty() && !term.is_quoted) {
+      return term.fault("needs a value right after its colon.");
+    }
+    if (term.key == "after" || term.key == "before") return add_moment(term);
+    if (term.key == "type") return add_criterion(term, {Subject::type, term.value});
+    if (term.key == "id") return add_criterion(term, {Subject::event_id, term.value});
+    if (term.key == "entity") return add_criterion(term, {Subject::entity, term.value});
+
+    // The remaining values are names, which hold no comma, so a comma makes a list.
+    for (const std::string_view name : split(term.value, ',')) {
+      if (Result<> added = add_name(term, std::string(name)); !added) return added;
+    }
+    return Done();
+  }
+
+  EventFilter finish() && {
+    for (auto& [key, alternatives] : by_key_) filter_.required.push_back(std::move(alternatives));
+    return std::move(filter_);
+  }
+
+ private:
+  Result<> add_word(const Term& term) {
+    if (term.typed == "AND" || term.typed == "OR" || term.typed == "NOT") {
+      return term.fault(
+          "is not an operator. Different terms must all match, a repeated term matches any of its "
+          "values, and a minus sign before a term excludes it.");
+    }
+    if (!term.value.empty()) filter_.words.push_back(term.value);
+    return Done();
+  }
+
+  Result<> add_moment(const Term& term) {
+    if (term.is_negated) return term.fault("cannot be negated. Swap after: and before: instead.");
+    const std::optional<Time> moment = parse_moment(term.value, zone_, now_);
+    if (!moment) {
+      return term.fault(
+          "has no date. Write the year first, as in 2026-09-24, 2026/9/24 or "
+          "2026-09-24T09:00:00+09:00, or give an age such as 2h.");
+    }
+    if (term.key == "after") {
+      filter_.from = std::max(*moment, filter_.from.value_or(*moment));
+    } else {
+      filter_.until = std::min(*moment, filter_.until.value_or(*moment));
+    }
+    return Done();
+  }
+
+  Result<> add_name(const Term& term, const std::string& name) {
+    if (name.empty()) return term.fault("lacks a name.");
+    if (term.key == "source") return add_criterion(term, {Subject::source, name});
+    if (term.key == "failed") return add_criterion(term, {Subject::failed_destination, name});
+    const std::string code = to_lower(name);
+    if (term.key == "reason") {
+      if (from_name<QuarantineReason>(code)) return add_criterion(term, {Subject::reason, code});
+      return term.fault(fmt::format("names no reason for quarantine. The reasons are {}.",
+                                    join(names_of(QuarantineReason()), ", ")));
+    }
+    if (code == "quarantined") return add_criterion(term, {Subject::quarantined});
+    if (from_name<EventStatus>(code)) return add_criterion(term, {Subject::status, code});
+    return term.fault(fmt::format("names no state. The states are {} and quarantined.",
+                                  join(names_of(EventStatus()), ", ")));
+  }
+
+  Result<> add_criterion(const Term& term, Criterion criterion) {
+    (term.is_negated ? filter_.excluded : by_key_[term.key]).push_back(std::move(criterion));
+    return Done();
+  }
+
+  const TimeZone& zone_;
+  const Time now_;
+  EventFilter filter_;
+  std::map<std::string, std::vector<Criterion>> by_key_;
+};
+
+}  // namespace
+
+Result<EventFilter> parse_query(std::string_view query, const TimeZone& zone, Time now) {
+  if (query.size() > kMaxQueryBytes) {
+    return Error{fmt::format("The query is longer than {}.", format_size(kMaxQueryBytes))};
+  }
+  const Result<std::vector<Term>> terms = split_terms(without_bom(query));
+  if (!terms) return terms.error();
+  if (terms->size() > kMaxQueryTerms) {
+    return Error{fmt::format("The query has more than {} words and terms.", kMaxQueryTerms)};
+  }
+  FilterBuilder builder(zone, now);
+  for (const Term& term : *terms) {
+    if (const Result<> added = builder.add(term); !added) return added.error();
+  }
+  return std::move(builder).finish();
+}
+
+}  // namespace ukebako::admin

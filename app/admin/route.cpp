@@ -1,0 +1,66 @@
+#include "admin/route.h"
+
+#include <fmt/core.h>
+
+#include "admin/query.h"
+#include "base/json_view.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace ukebako::admin {
+
+const std::string& Call::path(std::string_view name) const {
+  return path_values.at(std::string(name));
+}
+
+std::int64_t Call::path_id() const {
+  if (const auto id = parse_integer(path("id"))) return *id;
+  throw ApiError(404, "not_found",
+                 in_quotes(path("id")) +
+                     " is not a row number. To find an event by its sender's id, query id:THE_ID.");
+}
+
+std::optional<std::string> Call::parameter(std::string_view name) const {
+  return find_field(request.query, name);
+}
+
+std::optional<std::int64_t> Call::integer(std::string_view name, std::int64_t lowest,
+                                          std::int64_t highest) const {
+  const std::string text = parameter(name).value_or("");
+  if (text.empty()) return std::nullopt;
+  const auto value = parse_integer(text);
+  if (value && *value >= lowest && *value <= highest) return value;
+  throw ApiError(400, "bad_request",
+                 fmt::format("{} is {}, but must be a whole number from {} to {}.", name,
+                             in_quotes(text), lowest, highest));
+}
+
+EventFilter Call::filter(std::string_view query) const {
+  Result<EventFilter> parsed = parse_query(query, config.time_zone, clock.now());
+  if (!parsed) throw ApiError(400, "bad_query", parsed.error().message);
+  return *std::move(parsed);
+}
+
+Response download(std::string_view file_name, std::string_view content_type, std::string body) {
+  // The second form carries any name, and the first is for clients that know no other.
+  const std::string disposition =
+      fmt::format("attachment; filename=\"{0}\"; filename*=UTF-8''{0}", percent_encode(file_name));
+  return {200,
+          {{"Content-Type", std::string(content_type)}, {"Content-Disposition", disposition}},
+          std::move(body)};
+}
+
+Response done_reply(std::string_view message) {
+  return json_response(200, fmt::format(R"({{"message":{}}})", json_string(to_utf8(message))));
+}
+
+Response error_reply(const ApiError& error) {
+  Response response =
+      json_response(error.status, fmt::format(R"({{"error":{{"code":"{}","message":{}}}}})",
+                                              error.code, json_string(to_utf8(error.what()))));
+  if (error.status == 401) response.headers.set("WWW-Authenticate", "Bearer");
+  if (error.status == 429 || error.status == 503) response.headers.set("Retry-After", "2");
+  return response;
+}
+
+}  // namespace ukebako::admin

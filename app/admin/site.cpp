@@ -1,0 +1,55 @@
+#include "admin/site.h"
+
+#include <fmt/core.h>
+
+#include "admin/route.h"
+#include "base/utf8.h"
+#include "net/url.h"
+
+namespace ukebako::admin {
+namespace {
+
+constexpr std::string_view kSiteRemedy =
+    "If you reach the admin port under that name, set public_url in [admin] to its URL.";
+
+Result<net::Url> url_of_host(const Request& request, bool is_https) {
+  return net::Url::parse(fmt::format("{}://{}", is_https ? "https" : "http",
+                                     request.headers.find("Host").value_or("")));
+}
+
+Result<net::Url> url_of_origin(const Request& request) {
+  return net::Url::parse(request.headers.find("Origin").value_or(""));
+}
+
+}  // namespace
+
+void check_host(const Request& request, const config::Port& port) {
+  if (const Result<net::Url> url = url_of_host(request, false)) {
+    if (url->literal() || url->host == "localhost" || url->host.ends_with(".localhost")) return;
+    const Result<net::Url> known = net::Url::parse(port.public_url);
+    if (known && known->host == url->host) return;
+  }
+  throw ApiError(403, "bad_host",
+                 fmt::format("The host {} is not known here. {}",
+                             in_quotes(request.headers.find("Host").value_or("")), kSiteRemedy));
+}
+
+void check_origin(const Request& request, const config::Port& port) {
+  const auto header = request.headers.find("Origin");
+  if (!header || comes_by_public_url(request, port)) return;
+  if (const Result<net::Url> origin = url_of_origin(request)) {
+    const Result<net::Url> own = url_of_host(request, origin->is_https);
+    if (own && own->origin() == origin->origin()) return;
+  }
+  throw ApiError(
+      403, "bad_origin",
+      fmt::format("The request comes from another site, {}. {}", in_quotes(*header), kSiteRemedy));
+}
+
+bool comes_by_public_url(const Request& request, const config::Port& port) {
+  const Result<net::Url> origin = url_of_origin(request);
+  const Result<net::Url> known = net::Url::parse(port.public_url);
+  return origin && known && origin->origin() == known->origin();
+}
+
+}  // namespace ukebako::admin

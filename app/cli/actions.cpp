@@ -1,0 +1,198 @@
+// The commands that go through the running server: actions on events, pausing, and signing in.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "admin/actions.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "cli/admin_client.h"
+#include "cli/command.h"
+#include "cli/event_text.h"
+
+namespace ukebako::cli {
+namespace {
+
+Json call_admin_api(const AdminClient& client, std::string_view method, const std::string& target,
+                    const Json& body = nullptr) {
+  return Json::parse(client.call(method, target, body.is_null() ? "" : to_text(body)));
+}
+
+Exit print_api_message(const Json& reply) {
+  print_line(printable(reply.at("message").get<std::string>()));
+  return Exit::done;
+}
+
+// While it lives, Ctrl-C and SIGTERM wait to be asked for instead of ending the process.
+class HeldInterrupts {
+ public:
+  HeldInterrupts() {
+    sigemptyset(&signals_);
+    sigaddset(&signals_, SIGINT);
+    sigaddset(&signals_, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  }
+  HeldInterrupts(const HeldInterrupts&) = delete;
+  ~HeldInterrupts() { pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr); }
+
+  bool comes_within_a_moment() const {
+    const timespec moment{.tv_nsec = 100'000'000};
+    return sigtimedwait(&signals_, nullptr, &moment) > 0;
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+// Shows a job's progress until it ends, and stops it on Ctrl-C. Returns its last state.
+Json follow_bulk_job(const AdminClient& client, std::int64_t id) {
+  const std::string target = fmt::format("/api/bulk/{}", id);
+  const bool shows_progress = isatty(STDERR_FILENO) != 0;
+  const HeldInterrupts interrupt;
+  Json job = call_admin_api(client, "GET", target);
+  while (job.at("state") == "running") {
+    if (shows_progress) {
+      std::cerr << fmt::format("\r{} of {} (Ctrl-C stops)\033[K", to_text(job.at("changed")),
+                               to_text(job.at("count")));
+    }
+    job = call_admin_api(client, interrupt.comes_within_a_moment() ? "DELETE" : "GET", target);
+  }
+  if (shows_progress) std::cerr << "\r\033[K";
+  return job;
+}
+
+Exit report_bulk_job(ActionKind kind, const Json& job) {
+  constexpr std::array kDone = {"Retried", "Replayed", "Released", "Cancelled", "Deleted"};
+  print_line(fmt::format("{} {} of {}.", kDone.at(static_cast<std::size_t>(kind)),
+                         to_text(job.at("changed")), counted(job.at("count"), "event")));
+  const Json& message = job.at("message");
+  const std::string cause = message.is_null() ? "" : printable(message.get<std::string>());
+  if (job.at("state") == "stopped") throw Failure("Stopped before the end.");
+  if (job.at("state") == "failed") throw Failure(cause);
+  if (job.at("skipped") != 0) {
+    throw Failure(
+        fmt::format("{} refused. The last: {}", counted(job.at("skipped"), "event"), cause));
+  }
+  return Exit::done;
+}
+
+bool operator_agrees() {
+  std::cerr << "Go on? [y/N] ";
+  std::string answer;
+  std::getline(std::cin, answer);
+  return starts_with_ignoring_case(trim(answer), "y");
+}
+
+Exit run_bulk_action(ActionKind kind, const Arguments& arguments, Json request) {
+  const std::string query = *arguments.find("--query");
+  if (trim(query).empty()) {
+    throw Failure("--query is empty. For every event, give 'type:*'.", Exit::misused);
+  }
+  const AdminClient client(arguments);
+  request.update({{"action", name_of(kind)}, {"q", query}, {"dry_run", true}});
+  const Json found = call_admin_api(client, "POST", "/api/bulk", request);
+  print_line(fmt::format("The query matches {}, and {} applies to {}.",
+                         counted(found.at("matched"), "event"), name_of(kind),
+                         to_text(found.at("count"))));
+  if (arguments.has("--dry-run") || found.at("count") == 0) return Exit::done;
+  if (isatty(STDIN_FILENO) != 0 && !arguments.has("--yes") && !operator_agrees()) {
+    throw Failure("Nothing was changed.");
+  }
+  request.update({{"dry_run", false}, {"up_to", found.at("up_to")}});
+  const Json started = call_admin_api(client, "POST", "/api/bulk", request);
+  return report_bulk_job(kind, follow_bulk_job(client, started.at("job")));
+}
+
+Exit run_event_action(ActionKind kind, const Arguments& arguments) {
+  if (arguments.has("ID") == arguments.has("--query")) {
+    throw Failure("Give either an ID or --query.", Exit::misused);
+  }
+  const Json options = {{"destination", arguments.find("--destination")},
+                        {"force", arguments.has("--force")}};
+  if (arguments.has("--query")) return run_bulk_action(kind, arguments, options);
+  if (arguments.has("--dry-run")) throw Failure("--dry-run goes with --query.", Exit::misused);
+
+  const std::string event = fmt::format("/api/events/{}", event_number_argument(arguments));
+  const AdminClient client(arguments);
+  return print_api_message(
+      kind == ActionKind::remove
+          ? call_admin_api(client, "DELETE", event)
+          : call_admin_api(client, "POST", fmt::format("{}/{}", event, name_of(kind)), options));
+}
+
+Command event_action_command(ActionKind kind, std::string summary, std::string_view query) {
+  std::vector<Parameter> parameters = {
+      {"ID", "", "The event's number in `ukebako events list`"},
+      {"--query", "QUERY", "Act on all the events that match, in place of an ID"},
+      {"--dry-run", "", "With --query: count them, and change nothing"},
+      {"--yes", "", "With --query: do not ask first on a terminal"}};
+  if (admin::takes_destination(kind)) {
+    parameters.push_back({"--destination", "NAME", "Only the delivery to this destination"});
+  }
+  if (admin::takes_force(kind)) {
+    parameters.push_back({"--force", "",
+                          kind == ActionKind::release
+                              ? "Let it pass even if the source still does not accept it"
+                              : "Run it even if the destination's order would skip it"});
+  }
+  return {.name = std::string(name_of(kind)),
+          .group = Group::act,
+          .summary = std::move(summary),
+          .example = fmt::format("ukebako {0} 42\nukebako {0} --query '{1}' --dry-run",
+                                 name_of(kind), query),
+          .parameters = std::move(parameters),
+          .run = std::bind_front(run_event_action, kind)};
+}
+
+Command destination_action_command(const std::string& name, std::string summary) {
+  return {.name = name,
+          .group = Group::act,
+          .summary = std::move(summary),
+          .example = fmt::format("ukebako {} deploy", name),
+          .parameters = {{"DESTINATION", "", "Its name in the configuration",
+                          Parameter::Count::required}},
+          .run = [name](const Arguments& arguments) {
+            const std::string target = fmt::format(
+                "/api/destinations/{}/{}", percent_encode(arguments.get("DESTINATION")), name);
+            return print_api_message(call_admin_api(AdminClient(arguments), "POST", target));
+          }};
+}
+
+Exit run_login(const Arguments& arguments) {
+  const Json link = call_admin_api(AdminClient(arguments), "POST", "/api/session/links");
+  print_line(link.at("url").get<std::string>());
+  return Exit::done;
+}
+
+const Registration kRetry(event_action_command(
+    ActionKind::retry, "Run failed deliveries again, under the same message id", "failed:app"));
+const Registration kReplay(event_action_command(ActionKind::replay,
+                                                "Route finished events again, with new message ids",
+                                                "source:stripe after:2h"));
+const Registration kRelease(event_action_command(ActionKind::release,
+                                                 "Judge quarantined events again",
+                                                 "reason:unknown_version"));
+const Registration kCancel(event_action_command(ActionKind::cancel,
+                                                "End waiting and running deliveries",
+                                                "status:processing"));
+const Registration kDelete(event_action_command(ActionKind::remove,
+                                                "Delete events; a resend is still a duplicate",
+                                                "type:ping"));
+
+const Registration kPause(destination_action_command("pause", "Hold a destination's deliveries"));
+const Registration kResume(
+    destination_action_command("resume", "Continue a paused, held or disabled destination"));
+
+const Registration kLogin({
+    .name = "login",
+    .group = Group::operate,
+    .summary = "Print a link that signs a browser in, once and within 15 minutes",
+    .example = "ukebako login",
+    .run = run_login,
+});
+
+}  // namespace
+}  // namespace ukebako::cli

@@ -1,0 +1,64 @@
+#include "cli/admin_client.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "base/json_view.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "cli/configuration.h"
+#include "net/client.h"
+
+namespace ukebako::cli {
+namespace {
+
+Failure failure_of_api(const net::Answer& answer, const std::string& url) {
+  const Result<JsonView> json = JsonView::parse(answer.body);
+  const auto code = json ? json->at("/error/code") : std::nullopt;
+  const auto message = json ? json->at("/error/message") : std::nullopt;
+  if (!code || !message) {
+    return Failure(
+        fmt::format("{} answered {}, and not as ukebako's admin port does.", url, answer.status));
+  }
+  if (code->text() == "unauthorized") {
+    return Failure(
+        "The running server does not know the admin token of this configuration. If the token has "
+        "changed, reload the server.");
+  }
+  return Failure(printable(message->text()),
+                 code->text() == "bad_query" ? Exit::misused : Exit::failed);
+}
+
+}  // namespace
+
+AdminClient::AdminClient(const Arguments& arguments) {
+  const auto config = load_configuration(arguments, config::Secrets::admin());
+  url_ = config->admin.local_url();
+  token_ = trim(config->admin.tokens.at(0));
+  certificate_ = config->admin.tls_cert;
+}
+
+std::string AdminClient::call(std::string_view method, std::string_view target,
+                              std::string_view body, std::string_view content_type) const {
+  const net::Client client({.allow_private = true, .pinned_certificate = certificate_});
+  auto answer = client.send({
+      .method = std::string(method),
+      .url = must(net::Url::parse(url_ + std::string(target))),
+      .headers = {{"Authorization", "Bearer " + token_},
+                  {"Content-Type", std::string(content_type)}},
+      .body = body,
+      .timeout = 0ms,  // counting for a bulk action takes as long as its search
+      .max_reply = std::numeric_limits<std::size_t>::max(),
+  });
+  if (!answer && answer.error().kind == net::Failure::Kind::unreachable) {
+    throw Failure(fmt::format(
+        "No server answers at {}. This command needs `ukebako serve` to be running.", url_));
+  }
+  if (!answer) throw Failure(answer.error().message);
+  if (answer->status / 100 != 2) throw failure_of_api(*answer, url_);
+  if (answer->end != net::Answer::End::complete) throw Failure("The server's reply was cut short.");
+  return std::move(answer->body);
+}
+
+}  // namespace ukebako::cli

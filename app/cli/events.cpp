@@ -1,0 +1,253 @@
+// The commands that read events. They open the database themselves, so they also work while the
+// server is stopped.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+#include <thread>
+
+#include "admin/event_json.h"
+#include "admin/event_scan.h"
+#include "admin/export.h"
+#include "admin/query.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "cli/command.h"
+#include "cli/configuration.h"
+#include "cli/event_text.h"
+
+namespace ukebako::cli {
+namespace {
+
+using store::EventSummary;
+
+// What a reading command works on.
+struct EventReading {
+  explicit EventReading(const Arguments& arguments)
+      : config(load_configuration(arguments)),
+        filter(must(admin::parse_query(join(arguments.all("QUERY"), " "), config->time_zone,
+                                       system_clock().now()),
+                    Exit::misused)),
+        readers(must(store::Readers::open(config->data_dir))) {}
+
+  admin::EventScan scan(store::EventRange range = {}) const {
+    return {*readers, system_clock(), filter, range};
+  }
+
+  std::shared_ptr<const config::Config> config;
+  EventFilter filter;
+  std::unique_ptr<store::Readers> readers;
+};
+
+std::optional<std::int64_t> events_count_option(const Arguments& arguments, std::string_view name,
+                                                std::int64_t lowest) {
+  const std::optional<std::string> typed = arguments.find(name);
+  if (!typed) return std::nullopt;
+  const std::optional<std::int64_t> number = parse_integer(*typed);
+  if (number && *number >= lowest) return number;
+  throw Failure(fmt::format("{} is {}, but must be a whole number from {} up.", name,
+                            in_quotes(*typed), lowest),
+                Exit::misused);
+}
+
+// JSON's own escapes leave some characters that a terminal obeys. Ours are JSON's too.
+void print_events_json(std::string_view json) { print_line(printable(json)); }
+
+// A file or a pipe gets the exact bytes.
+void print_senders_bytes(std::string_view bytes) {
+  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
+  is_terminal ? print(printable_lines(bytes)) : print(bytes);
+}
+
+Exit run_events_list(const Arguments& arguments) {
+  const auto limit = events_count_option(arguments, "--limit", 1).value_or(admin::kDefaultPageSize);
+  store::EventRange range;
+  range.highest = events_count_option(arguments, "--cursor", 1).value_or(range.highest) - 1;
+  const EventReading reading(arguments);
+  const admin::EventPage page = reading.scan(range).next_page(limit, std::nullopt);
+  if (arguments.has("--json")) {
+    print_events_json(admin::page_text(page));
+    return Exit::done;
+  }
+  Table table = event_table();
+  for (const EventSummary& event : page.events)
+    add_event_row(table, event, reading.config->time_zone);
+  if (page.events.empty()) {
+    print_line(arguments.has("QUERY") ? "No event matches." : "There are no events.");
+  } else {
+    print(table.take_text());
+  }
+  if (page.cursor) std::cerr << "For older events, add --cursor " << *page.cursor << '\n';
+  return Exit::done;
+}
+
+Exit run_events_show(const Arguments& arguments) {
+  const EventNumber number = event_number_argument(arguments);
+  if (arguments.has("--json") && arguments.has("--body")) {
+    throw Failure("Give --json or --body, not both.", Exit::misused);
+  }
+  const EventReading reading(arguments);
+  std::string body;
+  const auto event = reading.readers->read([&](store::Connection& db) {
+    if (!arguments.has("--json")) body = store::event_body(db, number).value_or("");
+    return store::event_detail(db, number);
+  });
+  if (!event) throw Failure(fmt::format("There is no event {}.", number));
+  if (arguments.has("--json")) {
+    print_events_json(admin::detail_text(*event));
+  } else if (arguments.has("--body")) {
+    print_senders_bytes(body);
+  } else {
+    print(describe_event(*event, body, reading.config->time_zone));
+  }
+  return Exit::done;
+}
+
+Exit run_events_export(const Arguments& arguments) {
+  const std::string name = to_lower(arguments.find("--format").value_or("jsonl"));
+  const auto format = from_name<admin::ExportFormat>(name);
+  if (!format) {
+    throw Failure(fmt::format("--format is {}, but must be jsonl or csv.", in_quotes(name)),
+                  Exit::misused);
+  }
+  const EventReading reading(arguments);
+  admin::export_events(reading.scan(), *format, reading.config->time_zone,
+                       [](std::string_view piece) {
+                         print_senders_bytes(piece);
+                         return true;
+                       });
+  return Exit::done;
+}
+
+// Finds what to print next. An event that was unfinished when it was last seen is looked at again
+// once it ends, or a query such as `status:failed` would miss nearly everything.
+class EventFollower {
+ public:
+  explicit EventFollower(const EventReading& reading) : reading_(reading) {}
+
+  // The newest `count` that match now, oldest first.
+  std::vector<EventSummary> begin(std::size_t count) {
+    reading_.readers->read([&](store::Connection& db) {
+      seen_ = store::newest_event_number(db);
+      watch_unfinished(db, {.highest = seen_});
+    });
+    auto events = reading_.scan({.highest = seen_}).next_page(count, std::nullopt).events;
+    std::reverse(events.begin(), events.end());
+    return events;
+  }
+
+  // Oldest first. There may be more at once if is_behind().
+  std::vector<EventSummary> next() {
+    return reading_.readers->read([&](store::Connection& db) {
+      std::vector<EventNumber> news = take_finished(db);
+      const EventNumber newest = store::newest_event_number(db);
+      const store::EventRange fresh{seen_ + 1, std::min(newest, seen_ + kStep)};
+      for (; seen_ < fresh.highest; ++seen_) news.push_back(seen_ + 1);
+      is_behind_ = seen_ < newest;
+      watch_unfinished(db, fresh);
+
+      std::vector<EventNumber> matching = store::matching_events(db, reading_.filter, news);
+      std::reverse(matching.begin(), matching.end());
+      return store::event_summaries(db, matching);
+    });
+  }
+
+  bool is_behind() const { return is_behind_; }
+
+ private:
+  static constexpr EventNumber kStep = 200;
+  static constexpr std::size_t kMaxWatched = 2000;  // the newest, if a backlog is longer
+
+  std::vector<EventNumber> take_finished(store::Connection& db) {
+    std::vector<EventNumber> open = store::matching_events(db, unfinished_, watched_);
+    std::vector<EventNumber> finished;
+    std::set_difference(watched_.begin(), watched_.end(), open.begin(), open.end(),
+                        std::back_inserter(finished), std::greater<>());
+    watched_ = std::move(open);
+    return finished;
+  }
+
+  void watch_unfinished(store::Connection& db, store::EventRange range) {
+    const auto found =
+        store::find_events(db, unfinished_, range, kMaxWatched, [] { return false; });
+    watched_.insert(watched_.begin(), found.numbers.begin(), found.numbers.end());
+    watched_.resize(std::min(watched_.size(), kMaxWatched));
+  }
+
+  const EventReading& reading_;
+  const EventFilter unfinished_{
+      {{{Criterion::Subject::status, "pending"}, {Criterion::Subject::status, "processing"}}}};
+  EventNumber seen_ = 0;
+  std::vector<EventNumber> watched_;  // newest first
+  bool is_behind_ = false;
+};
+
+Exit run_events_tail(const Arguments& arguments) {
+  const std::int64_t last = events_count_option(arguments, "--last", 0).value_or(10);
+  const EventReading reading(arguments);
+  EventFollower follower(reading);
+  Table table = event_table();
+  for (std::vector<EventSummary> events = follower.begin(last);; events = follower.next()) {
+    for (const EventSummary& event : events) {
+      arguments.has("--json") ? print_events_json(admin::summary_text(event))
+                              : add_event_row(table, event, reading.config->time_zone);
+    }
+    if (!events.empty() && !arguments.has("--json")) print(table.take_text());
+    if (!follower.is_behind()) std::this_thread::sleep_for(250ms);
+  }
+}
+
+Parameter events_query_parameter() {
+  return {"QUERY", "",
+          "Words to find in bodies, and the terms source:, type:, status:, id:, entity:, after:, "
+          "before:, is:quarantined, reason: and failed:DESTINATION",
+          Parameter::Count::any};
+}
+
+const Registration kEventsList({
+    .name = "events list",
+    .group = Group::read,
+    .summary = "List events, newest first",
+    .example = "ukebako events list\n"
+               "ukebako events list source:github status:failed after:2026-09-24",
+    .parameters = {events_query_parameter(),
+                   {"--limit", "N", "List this many at most; 50 by default"},
+                   {"--cursor", "ID", "Go on with the events before this one"},
+                   {"--json", "", "Print JSON, as the API gives it"}},
+    .run = run_events_list,
+});
+
+const Registration kEventsShow({
+    .name = "events show",
+    .group = Group::read,
+    .summary = "Show an event, and what became of it",
+    .example = "ukebako events show 42\nukebako events show 42 --body > body.json",
+    .parameters = {{"ID", "", "The event's number in the list", Parameter::Count::required},
+                   {"--body", "", "Print only the body, byte for byte"},
+                   {"--json", "", "Print JSON, as the API gives it"}},
+    .run = run_events_show,
+});
+
+const Registration kEventsTail({
+    .name = "events tail",
+    .group = Group::read,
+    .summary = "Print events as they arrive, and again when they finish",
+    .example = "ukebako events tail\nukebako events tail status:failed --json",
+    .parameters = {events_query_parameter(),
+                   {"--last", "N", "Begin with this many earlier events; 10 by default"},
+                   {"--json", "", "Print a line of JSON for each"}},
+    .run = run_events_tail,
+});
+
+const Registration kEventsExport({
+    .name = "events export",
+    .group = Group::read,
+    .summary = "Write out events with their bodies, newest first",
+    .example = "ukebako events export source:stripe --format csv > stripe.csv",
+    .parameters = {events_query_parameter(), {"--format", "jsonl|csv", "jsonl by default"}},
+    .run = run_events_export,
+});
+
+}  // namespace
+}  // namespace ukebako::cli

@@ -1,0 +1,246 @@
+#include "store/event_search.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <string>
+
+#include "base/text.h"
+#include "model/word_search.h"
+
+namespace ukebako::store {
+namespace {
+
+// How many rows a criterion with no index may pass over before the time is checked again.
+constexpr EventNumber kSearchStride = 10'000;
+// A glob becomes one seek for each stored type, unless it takes more than this to find them.
+constexpr int kSearchMaxTypes = 500;
+
+// One criterion's way down the row numbers. It remembers its last answer, which holds until the
+// search has passed it.
+class SearchProbe {
+ public:
+  // `sql` gives the highest matching number from ?1 to ?2, and takes `values` from ?3 on.
+  template <typename... Values>
+  SearchProbe(Connection& db, EventNumber stride, std::string sql, Values... values)
+      : stride_(stride), seek_([&db, sql = std::move(sql), values...](EventRange range) {
+          return db.value<EventNumber>(sql, range.lowest, range.highest, values...);
+        }) {}
+
+  // `range.highest` if that event matches; else a lower number, above which none in `range` does.
+  EventNumber ceiling(EventRange range) {
+    if (ceiling_ < range.highest || (ceiling_ == range.highest && is_match_)) return ceiling_;
+    range.lowest = std::max(range.lowest, range.highest - stride_);
+    const std::optional<EventNumber> found = seek_(range);
+    is_match_ = found.has_value();
+    return ceiling_ = found.value_or(range.lowest - 1);
+  }
+
+ private:
+  EventNumber stride_;
+  std::function<std::optional<EventNumber>(EventRange)> seek_;
+  EventNumber ceiling_ = EventRange().highest;
+  bool is_match_ = false;
+};
+
+// Matches what any of its probes does.
+class SearchClause {
+ public:
+  explicit SearchClause(Connection& db) : db_(&db) {}
+
+  void add(const Criterion& criterion) {
+    const std::string& value = criterion.value;
+    using Subject = Criterion::Subject;
+    switch (criterion.subject) {
+      case Subject::source: return seek("events_by_source", "source = ?3", value);
+      case Subject::status: return seek("events_by_status", "processing_status = ?3", value);
+      case Subject::entity: return seek("events_by_entity", "entity = ?3", value);
+      case Subject::quarantined: return seek("events_quarantined", "quarantine IS NOT NULL");
+      case Subject::type: return add_type(value);
+      case Subject::reason: return add_reason(value);
+      case Subject::event_id:
+        return seek_with(
+            "SELECT max(+id) FROM webhook_events "
+            "WHERE +id BETWEEN ?1 AND ?2 AND event_id = ?3",
+            value);
+      case Subject::failed_destination:
+        return seek_with(
+            "SELECT event FROM deliveries INDEXED BY deliveries_failed "
+            "WHERE event BETWEEN ?1 AND ?2 AND destination = ?3 AND status = 'failed' "
+            "ORDER BY event DESC LIMIT 1",
+            value);
+    }
+  }
+
+  void add_every_event() { seek_with(newest_where("NOT INDEXED", "true")); }
+
+  // For a condition that no index serves in the order of row numbers.
+  template <typename... Values>
+  void walk(std::string_view condition, Values... values) {
+    probes_.emplace_back(*db_, kSearchStride, newest_where("NOT INDEXED", condition), values...);
+  }
+
+  EventNumber ceiling(EventRange range) {
+    EventNumber highest = range.lowest - 1;
+    for (SearchProbe& probe : probes_) highest = std::max(highest, probe.ceiling(range));
+    return highest;
+  }
+
+ private:
+  static std::string newest_where(std::string_view access, std::string_view condition) {
+    return fmt::format(
+        "SELECT id FROM webhook_events {} WHERE id BETWEEN ?1 AND ?2 AND {} "
+        "ORDER BY id DESC LIMIT 1",
+        access, condition);
+  }
+
+  template <typename... Values>
+  void seek_with(std::string sql, Values... values) {
+    probes_.emplace_back(*db_, EventRange().highest, std::move(sql), values...);
+  }
+
+  template <typename... Values>
+  void seek(const std::string& index, std::string_view condition, Values... values) {
+    seek_with(newest_where("INDEXED BY " + index, condition), values...);
+  }
+
+  void add_reason(const std::string& reason) {
+    const char* sources = "SELECT source FROM event_counts WHERE status = ? AND n > 0";
+    for (const std::string& source : db_->values<std::string>(sources, reason)) {
+      seek("events_by_reason", "quarantine = ?3 AND source = ?4", reason, source);
+    }
+  }
+
+  void add_type(const std::string& glob) {
+    if (const auto types = stored_types(glob)) {
+      for (const std::string& type : *types) seek("events_by_type", "event_type = ?3", type);
+    } else {
+      walk("event_type GLOB ?3", replace_all(replace_all(glob, "[", "[[]"), "?", "[?]"));
+    }
+  }
+
+  // The types that match, from hops along their index; nothing if there are too many hops.
+  std::optional<std::vector<std::string>> stored_types(const std::string& glob) const {
+    const std::string prefix(split_once(glob, '*').first);
+    if (prefix == glob) return std::vector{glob};
+    std::vector<std::string> types;
+    std::optional<std::string> type = prefix;
+    for (int hops = 0; type && type->starts_with(prefix); ++hops) {
+      if (hops == kSearchMaxTypes) return std::nullopt;
+      if (glob_matches(glob, *type)) types.push_back(*type);
+      type = db_->value<std::string>(
+          "SELECT min(event_type) FROM webhook_events WHERE event_type > ?", *type);
+    }
+    return types;
+  }
+
+  Connection* db_;
+  std::vector<SearchProbe> probes_;
+};
+
+// Arrival times follow row numbers, but not strictly: requests overtake each other, and clocks are
+// set. So the bounds come from many rows at each end of the period, and each row is checked too.
+EventRange narrowed_to_period(Connection& db, const EventFilter& filter, EventRange range) {
+  if (!filter.from && !filter.until) return range;
+  Statement bounds = db.query(
+      "WITH period AS NOT MATERIALIZED ("
+      "  SELECT id, received_at FROM webhook_events INDEXED BY events_by_time"
+      "  WHERE received_at >= ? AND received_at < ?) "
+      "SELECT coalesce(min(id), 1), coalesce(max(id), 0) FROM ("
+      "  SELECT id FROM (SELECT id FROM period ORDER BY received_at LIMIT 5000) UNION ALL"
+      "  SELECT id FROM (SELECT id FROM period ORDER BY received_at DESC LIMIT 5000))",
+      filter.from.value_or(Time::min()), filter.until.value_or(Time::max()));
+  bounds.next();
+  EventRange period;
+  bounds.read(period.lowest, period.highest);
+  if (period.empty()) return period;
+  if (filter.from) range.lowest = std::max(range.lowest, period.lowest);
+  if (filter.until) range.highest = std::min(range.highest, period.highest);
+  return range;
+}
+
+class LeapfrogSearch {
+ public:
+  LeapfrogSearch(Connection& db, const EventFilter& filter)
+      : db_(db), excluded_(db), has_words_(!filter.words.empty()), words_(filter.words) {
+    for (const std::vector<Criterion>& alternatives : filter.required) {
+      SearchClause& clause = required_.emplace_back(db);
+      for (const Criterion& criterion : alternatives) clause.add(criterion);
+    }
+    if (filter.from || filter.until) {
+      required_.emplace_back(db).walk("received_at >= ?3 AND received_at < ?4",
+                                      filter.from.value_or(Time::min()),
+                                      filter.until.value_or(Time::max()));
+    }
+    if (required_.empty()) required_.emplace_back(db).add_every_event();
+    for (const Criterion& criterion : filter.excluded) excluded_.add(criterion);
+  }
+
+  // As SearchProbe::ceiling, for everything but the words.
+  EventNumber ceiling(EventRange range) {
+    for (SearchClause& clause : required_) {
+      if (const EventNumber next = clause.ceiling(range); next < range.highest) return next;
+    }
+    return excluded_.ceiling(range) == range.highest ? range.highest - 1 : range.highest;
+  }
+
+  bool has_the_words(EventNumber number) const {
+    if (!has_words_) return true;
+    Statement payload = db_.query("SELECT body FROM payloads WHERE event = ?", number);
+    return payload.next() && words_.finds_all_in(payload.get<std::string_view>(0));
+  }
+
+ private:
+  Connection& db_;
+  std::vector<SearchClause> required_;
+  SearchClause excluded_;
+  bool has_words_;
+  WordSearch words_;
+};
+
+}  // namespace
+
+FoundEvents find_events(Connection& db, const EventFilter& filter, EventRange range,
+                        std::size_t limit, FunctionRef<bool()> out_of_time) {
+  range.highest = std::min(range.highest, newest_event_number(db));
+  FoundEvents found{.rest = narrowed_to_period(db, filter, range)};
+  LeapfrogSearch search(db, filter);
+  for (EventRange& rest = found.rest; !rest.empty();) {
+    if (const EventNumber next = search.ceiling(rest); next < rest.highest) {
+      rest.highest = next;
+    } else if (found.numbers.size() == limit) {
+      break;  // not sooner, so that a full last page is known to be the last
+    } else {
+      if (search.has_the_words(next)) found.numbers.push_back(next);
+      --rest.highest;
+    }
+    if (out_of_time()) break;
+  }
+  return found;
+}
+
+std::vector<EventNumber> matching_events(Connection& db, const EventFilter& filter,
+                                         std::vector<EventNumber> numbers) {
+  std::sort(numbers.begin(), numbers.end(), std::greater<>());
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  LeapfrogSearch search(db, filter);
+  std::vector<EventNumber> matching;
+  for (const EventNumber number : numbers) {
+    if (search.ceiling({number, number}) == number && search.has_the_words(number)) {
+      matching.push_back(number);
+    }
+  }
+  return matching;
+}
+
+EventNumber newest_event_number(Connection& db) {
+  return db.value<EventNumber>("SELECT max(id) FROM webhook_events").value_or(0);
+}
+
+std::optional<Time> first_arrival_above(Connection& db, EventNumber number) {
+  return db.value<Time>("SELECT received_at FROM webhook_events WHERE id > ? ORDER BY id LIMIT 1",
+                        number);
+}
+
+}  // namespace ukebako::store

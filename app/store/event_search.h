@@ -1,0 +1,45 @@
+// Finding the events that match a filter, newest first. For use inside Store::read.
+//
+// Each criterion can name its newest event at or below a row number with one seek in an index. The
+// search lets the criteria leapfrog downwards until they agree on a row, so a rare one passes over
+// a common one, with no statistics, no sorting and no offset.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "model/event.h"
+#include "model/event_filter.h"
+#include "store/connection.h"
+
+namespace ukebako::store {
+
+// Row numbers, both ends included.
+struct EventRange {
+  EventNumber lowest = 1;
+  EventNumber highest = std::numeric_limits<EventNumber>::max();
+
+  bool empty() const { return highest < lowest; }
+};
+
+struct FoundEvents {
+  std::vector<EventNumber> numbers;
+  EventRange rest;  // where more may be found
+};
+
+// Stops at `limit` events, or once `out_of_time` says so; even then it gets a step further.
+FoundEvents find_events(Connection& db, const EventFilter& filter, EventRange range,
+                        std::size_t limit, FunctionRef<bool()> out_of_time);
+
+// Those of `numbers` that match, newest first.
+std::vector<EventNumber> matching_events(Connection& db, const EventFilter& filter,
+                                         std::vector<EventNumber> numbers);
+
+EventNumber newest_event_number(Connection& db);  // 0 if there is no event
+
+// When the oldest event above this number arrived.
+std::optional<Time> first_arrival_above(Connection& db, EventNumber number);
+
+}  // namespace ukebako::store

@@ -1,0 +1,104 @@
+#include "store/totals.h"
+
+namespace ukebako::store {
+namespace {
+
+std::map<std::string, NamedCounts> totals_by_name(Statement rows) {
+  std::map<std::string, NamedCounts> totals;
+  while (rows.next()) {
+    totals[rows.get<std::string>(0)][rows.get<std::string>(1)] = rows.get<std::int64_t>(2);
+  }
+  return totals;
+}
+
+}  // namespace
+
+std::int64_t NamedCounts::of(std::string_view name) const {
+  const auto found = find(name);
+  return found == end() ? 0 : found->second;
+}
+
+std::map<std::string, NamedCounts> event_totals(Connection& db) {
+  return totals_by_name(db.query("SELECT source, status, n FROM event_counts WHERE n > 0"));
+}
+
+std::map<std::string, NamedCounts> delivery_totals(Connection& db) {
+  return totals_by_name(db.query("SELECT destination, status, n FROM delivery_counts WHERE n > 0"));
+}
+
+NamedCounts rejection_totals(Connection& db, Time since) {
+  NamedCounts totals;
+  Statement rows = db.query("SELECT source, count FROM rejections WHERE minute >= ?", since);
+  while (rows.next()) totals[rows.get<std::string>(0)] += rows.get<std::int64_t>(1);
+  return totals;
+}
+
+std::vector<HourTotals> hour_totals(Connection& db, Time now, int hours) {
+  std::vector<HourTotals> totals;
+  for (int ago = hours - 1; ago >= 0; --ago) {
+    HourTotals hour{.at = std::chrono::floor<std::chrono::hours>(now) - ago * 1h};
+    Statement row = db.query("SELECT arrived, failed FROM activity WHERE hour = ?", hour.at);
+    if (row.next()) row.read(hour.arrived, hour.failed);
+    totals.push_back(hour);
+  }
+  return totals;
+}
+
+std::vector<RejectionTotal> newest_rejections(Connection& db, std::size_t limit) {
+  std::vector<RejectionTotal> rejections;
+  Statement rows = db.query(
+      "SELECT source, reason, message, status, count, last_at, sample FROM rejections "
+      "ORDER BY minute DESC, last_at DESC LIMIT ?",
+      limit);
+  while (rows.next()) {
+    RejectionTotal& it = rejections.emplace_back();
+    rows.read(it.source, it.reason, it.message, it.status, it.count, it.last_at, it.sample);
+  }
+  return rejections;
+}
+
+std::optional<QuarantineSample> sample_quarantine(Connection& db, std::string_view source,
+                                                  QuarantineReason reason) {
+  const auto newest = db.value<EventNumber>(
+      "SELECT max(id) FROM webhook_events INDEXED BY events_by_reason "
+      "WHERE quarantine = ? AND source = ?",
+      reason, source);
+  if (!newest) return std::nullopt;
+  return QuarantineSample{
+      *newest, db.values<std::string>(
+                   "SELECT DISTINCT value FROM ("
+                   "  SELECT CASE quarantine WHEN 'unknown_version' THEN schema_version"
+                   "                         WHEN 'unknown_type' THEN event_type END AS value"
+                   "  FROM webhook_events INDEXED BY events_by_reason"
+                   "  WHERE quarantine = ? AND source = ? ORDER BY id DESC LIMIT 5000) "
+                   "WHERE value <> '' ORDER BY value LIMIT 20",
+                   reason, source)};
+}
+
+std::optional<Time> newest_arrival_at(Connection& db, std::string_view source) {
+  return db.value<Time>(
+      "SELECT received_at FROM webhook_events INDEXED BY events_by_source WHERE source = ? "
+      "ORDER BY id DESC LIMIT 1",
+      source);
+}
+
+std::optional<Time> oldest_unrouted_at(Connection& db) {
+  return db.value<Time>(
+      "SELECT received_at FROM webhook_events INDEXED BY events_by_status "
+      "WHERE processing_status = 'pending' ORDER BY id LIMIT 1");
+}
+
+std::optional<Time> next_delivery_due_at(Connection& db, std::string_view destination) {
+  return db.value<Time>(
+      "SELECT coalesce(due_at, routed_at) FROM deliveries INDEXED BY deliveries_due "
+      "WHERE destination = ? AND status = 'pending' AND in_line = 0 ORDER BY due_at LIMIT 1",
+      destination);
+}
+
+std::int64_t CommitCounter::value() {
+  const std::lock_guard lock(mutex_);
+  if (!db_) db_.emplace(path_, Connection::Access::read_only);
+  return db_->value<std::int64_t>("PRAGMA data_version").value_or(0);
+}
+
+}  // namespace ukebako::store

@@ -1,0 +1,72 @@
+// The state of the whole inbox, from counters and the ends of indexes, so that it costs the same
+// however many events there are. The functions are for use inside Store::read.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/event.h"
+#include "store/connection.h"
+#include "store/rejections.h"
+
+namespace ukebako::store {
+
+// Counts by a name, none of them zero.
+struct NamedCounts : std::map<std::string, std::int64_t, std::less<>> {
+  std::int64_t of(std::string_view name) const;
+};
+
+// By source, and then by status; but a quarantined event counts under its reason.
+std::map<std::string, NamedCounts> event_totals(Connection& db);
+
+// By destination, and then by status.
+std::map<std::string, NamedCounts> delivery_totals(Connection& db);
+
+// By source, with "" for unknown paths.
+NamedCounts rejection_totals(Connection& db, Time since);
+
+struct HourTotals {
+  Time at;
+  std::int64_t arrived = 0;
+  std::int64_t failed = 0;
+};
+
+// One for each of the last `hours`, oldest first.
+std::vector<HourTotals> hour_totals(Connection& db, Time now, int hours);
+
+std::vector<RejectionTotal> newest_rejections(Connection& db, std::size_t limit);
+
+struct QuarantineSample {
+  EventNumber newest;
+  std::vector<std::string> values;  // versions or types, where those are the reason
+};
+
+// From the newest events of a source that are quarantined for this reason, if there are any.
+std::optional<QuarantineSample> sample_quarantine(Connection& db, std::string_view source,
+                                                  QuarantineReason reason);
+
+std::optional<Time> newest_arrival_at(Connection& db, std::string_view source);
+std::optional<Time> oldest_unrouted_at(Connection& db);
+
+// Since when the delivery that is next in turn has been ready, or when it will be.
+std::optional<Time> next_delivery_due_at(Connection& db, std::string_view destination);
+
+// Tells whether anything was committed, without reading it. Safe from any thread.
+class CommitCounter {
+ public:
+  explicit CommitCounter(std::string database_path) : path_(std::move(database_path)) {}
+
+  // Differs from the last value if there was a commit in between.
+  std::int64_t value();
+
+ private:
+  const std::string path_;
+  std::mutex mutex_;
+  std::optional<Connection> db_;  // SQLite counts for each connection; guarded by mutex_
+};
+
+}  // namespace ukebako::store
