@@ -1,0 +1,71 @@
+#include "store/integrity.h"
+
+#include <SQLiteCpp/Database.h>
+#include <fmt/core.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "store/migrations.h"
+
+namespace ukebako::store {
+namespace {
+
+int should_give_up_examining(void* keep_going) {
+  return static_cast<int>(!(*static_cast<std::function<bool()>*>(keep_going))());
+}
+
+// SQLite's own words do not say why a file cannot be opened.
+Result<int> version_of_filled_file(const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0) {
+    return Error{fmt::format("Cannot read {}: {}.", path, system_message(errno))};
+  }
+  Result<int> version = check_format(path);
+  if (version && *version == 0) return Error{path + " is empty, and not a database of ukebako."};
+  return version;
+}
+
+}  // namespace
+
+Result<DatabaseFacts> examine_database(const std::string& path, Scrutiny scrutiny,
+                                       const std::function<bool()>& keep_going) try {
+  const Result<int> version = version_of_filled_file(path);
+  if (!version) return version.error();
+
+  std::function<bool()> callback = keep_going;
+  Connection db(path, Connection::Access::read_only);
+  sqlite3_progress_handler(db.database().getHandle(), 1000, should_give_up_examining, &callback);
+  const auto verdict = db.value<std::string>(
+      scrutiny == Scrutiny::full ? "PRAGMA integrity_check(1)" : "PRAGMA quick_check(1)");
+  if (verdict != "ok") {
+    return Error{fmt::format("{} is damaged: {}.", path, split(verdict.value(), '\n').back())};
+  }
+  return DatabaseFacts{*version,
+                       db.value<std::int64_t>("SELECT count(*) FROM webhook_events").value(),
+                       db.value<Time>("SELECT max(received_at) FROM webhook_events")};
+} catch (const std::exception& fault) {
+  return Error{fmt::format("{} does not pass its check: {}.", path, fault.what())};
+}
+
+Result<std::size_t> size_of_content(const std::string& path) try {
+  if (const Result<int> version = version_of_filled_file(path); !version) return version.error();
+  Connection db(path, Connection::Access::read_only);
+  return db
+      .value<std::size_t>(R"(SELECT (page_count - freelist_count) * page_size
+                             FROM pragma_page_count, pragma_freelist_count, pragma_page_size)")
+      .value();
+} catch (const std::exception& fault) {
+  return Error{fmt::format("Cannot read {}: {}.", path, fault.what())};
+}
+
+void fold_wal(const std::string& path) try {
+  Connection(path, Connection::Access::read_write).execute("PRAGMA wal_checkpoint(TRUNCATE)");
+} catch (const std::exception& fault) {
+  log::debug("The WAL of {} stays as it is: {}.", path, fault.what());
+}
+
+}  // namespace ukebako::store

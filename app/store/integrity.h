@@ -1,0 +1,36 @@
+// Examining a database file as a whole, each time on a connection of its own. Safe from any thread.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+#include "base/result.h"
+
+namespace ukebako::store {
+
+struct DatabaseFacts {
+  int version = 0;
+  std::int64_t events = 0;
+  std::optional<Time> last_received_at;
+};
+
+enum class Scrutiny {
+  quick,  // every page, but not whether the indexes agree with their tables
+  full,
+};
+
+// An error if the file is missing, empty, foreign, too new or damaged. Changes nothing.
+// `keep_going` is called often, and false gives up.
+Result<DatabaseFacts> examine_database(const std::string& path, Scrutiny scrutiny,
+                                       const std::function<bool()>& keep_going);
+
+// The bytes that a copy will take at most.
+Result<std::size_t> size_of_content(const std::string& path);
+
+// Moves the WAL into the file, if it can. Only for the holder of the data folder's lock.
+void fold_wal(const std::string& path);
+
+}  // namespace ukebako::store

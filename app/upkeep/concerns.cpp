@@ -1,0 +1,69 @@
+#include "upkeep/concerns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "store/names.h"
+
+namespace ukebako::upkeep {
+namespace {
+
+constexpr std::size_t kLeastComfortableSpace = 64 * kMiB;
+
+// Let's Encrypt's clients renew 30 days ahead, so by now a renewal has failed many times.
+constexpr Duration kCertificateWarning = 14 * 24h;
+
+Concern about_orphan(std::string_view role, std::string_view stored, const store::NameInUse& use) {
+  return {false,
+          fmt::format("The {} {} is not in the configuration, but has {} stored{}.", role, use.name,
+                      stored, use.open > 0 ? fmt::format(", {} unfinished", use.open) : ""),
+          fmt::format(R"(They are kept. If it has a new name, add renamed_from = "{}" there.)",
+                      use.name)};
+}
+
+}  // namespace
+
+std::optional<Concern> concern_about_space(const config::Config& config, std::size_t free_space) {
+  const std::size_t floor = config.retention.min_free_space;
+  if (free_space >= std::max(2 * floor, kLeastComfortableSpace)) return std::nullopt;
+  const bool is_acute = free_space < floor;
+  return Concern{is_acute,
+                 fmt::format("The disk that holds {} has {} free. New events {} refused below {}.",
+                             config.data_dir, format_size(free_space),
+                             is_acute ? "are being" : "will be", format_size(floor)),
+                 "Free some space, enlarge the disk, or shorten the periods under [retention]."};
+}
+
+std::optional<Concern> concern_about_certificate(std::string_view table, const config::Port& port,
+                                                 Time expires_at, Time now) {
+  if (expires_at - now > kCertificateWarning) return std::nullopt;
+  const bool is_acute = expires_at <= now;
+  const std::string span = format_duration(expires_at - now);
+  return Concern{is_acute,
+                 fmt::format("The certificate of [{}], {}, {}.", table, port.tls_cert,
+                             is_acute ? "expired " + span + " ago" : "expires in " + span),
+                 "Renew it, and then reload ukebako."};
+}
+
+std::vector<Concern> concerns_about_names(store::Connection& db, const config::Config& config) {
+  std::vector<Concern> concerns;
+  const auto is_claimed = [](const auto& entries, const std::string& name) {
+    return std::any_of(entries.begin(), entries.end(), [&](const auto& entry) {
+      return entry.first == name || entry.second.renamed_from == name;
+    });
+  };
+  for (const store::NameInUse& use : store::stored_source_names(db)) {
+    if (use.name == kNoticeSource || is_claimed(config.sources, use.name)) continue;
+    concerns.push_back(about_orphan("source", counted(use.count, "event"), use));
+  }
+  for (const store::NameInUse& use : store::stored_destination_names(db)) {
+    if (is_claimed(config.destinations, use.name)) continue;
+    concerns.push_back(
+        about_orphan("destination", counted(use.count, "delivery", "deliveries"), use));
+  }
+  return concerns;
+}
+
+}  // namespace ukebako::upkeep

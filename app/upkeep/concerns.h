@@ -1,0 +1,30 @@
+// What is worth telling the operator about the disk, certificates and stored names. The notices and
+// `doctor` both use it, so they agree. Pure functions, safe from any thread.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/config.h"
+#include "store/connection.h"
+
+namespace ukebako::upkeep {
+
+struct Concern {
+  bool is_acute;  // it does harm already
+  std::string fact;
+  std::string remedy;
+};
+
+std::optional<Concern> concern_about_space(const config::Config& config, std::size_t free_space);
+
+// `table` is "intake" or "admin".
+std::optional<Concern> concern_about_certificate(std::string_view table, const config::Port& port,
+                                                 Time expires_at, Time now);
+
+// One for each name that has stored state but is not in the file. For use inside a read.
+std::vector<Concern> concerns_about_names(store::Connection& db, const config::Config& config);
+
+}  // namespace ukebako::upkeep

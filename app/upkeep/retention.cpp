@@ -1,0 +1,92 @@
+#include "upkeep/retention.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "store/retention.h"
+
+namespace ukebako::upkeep {
+namespace {
+
+using store::Connection;
+using store::Dated;
+
+constexpr Duration kActivityKept = 366 * 24h;
+constexpr Duration kMissedDeliveriesKept = 90 * 24h;  // of sources that no longer catch up
+
+class Pruning {
+ public:
+  Pruning(store::Store& store, Time now, std::stop_token stop)
+      : store_(store), now_(now), stop_(std::move(stop)) {}
+
+  void events(EventStatus status, std::optional<Duration> kept_for) {
+    if (!kept_for) return;
+    const store::Expiry expiry{status, now_ - *kept_for};
+    std::int64_t removed = 0;
+    for (std::optional<EventNumber> after = 0; after && !stop_.stop_requested();) {
+      const auto found =
+          store_.read([&](Connection& db) { return find_expired_events(db, expiry, *after); });
+      after = found.resume_after;
+      if (found.numbers.empty()) continue;
+      write([&](Connection& db) { removed += remove_expired_events(db, expiry, found); },
+            found.bytes);
+    }
+    if (removed > 0) log::debug("Pruned {} that {}.", counted(removed, "event"), name_of(status));
+  }
+
+  void rows(Dated kind, std::optional<Duration> kept_for) {
+    if (!kept_for) return;
+    const Time before = now_ - *kept_for;
+    repeat([&](Connection& db) { return has_dated_rows(db, kind, before); },
+           [&](Connection& db) { remove_some_dated_rows(db, kind, before); });
+  }
+
+  void unused_pages() {
+    if (repeat([](Connection& db) { return store::has_unused_pages(db); },
+               [](Connection& db) { store::release_some_unused_pages(db); })) {
+      log::debug("Released unused pages.");
+    }
+  }
+
+ private:
+  void write(FunctionRef<void(Connection&)> job, std::size_t bytes = 0) {
+    const Result<> done = store_.write(job, store::WriteKind::work, bytes);
+    if (!done) throw std::runtime_error(done.error().message);
+  }
+
+  // Asks a reader first, so that an idle server writes nothing. True if there was work.
+  bool repeat(FunctionRef<bool(Connection&)> has_work, FunctionRef<void(Connection&)> do_some) {
+    bool had_work = false;
+    for (; !stop_.stop_requested() && store_.read(has_work); had_work = true) write(do_some);
+    return had_work;
+  }
+
+  store::Store& store_;
+  const Time now_;
+  const std::stop_token stop_;
+};
+
+}  // namespace
+
+void prune(store::Store& store, const config::Retention& retention, Time now,
+           const std::stop_token& stop) {
+  Pruning pruning(store, now, stop);
+  pruning.events(EventStatus::succeeded, retention.succeeded);
+  pruning.events(EventStatus::failed, retention.failed);
+  pruning.rows(Dated::tombstones, retention.ids);
+  pruning.rows(Dated::nonces, retention.ids);
+  pruning.rows(Dated::cached_values, 0ms);
+  pruning.rows(Dated::activity, kActivityKept);
+  pruning.rows(Dated::missed_deliveries, kMissedDeliveriesKept);
+  pruning.unused_pages();
+}
+
+Duration pruning_interval(const config::Retention& retention) {
+  const Duration shortest = std::min(retention.succeeded.value_or(Duration::max()),
+                                     retention.failed.value_or(Duration::max()));
+  return std::clamp<Duration>(shortest / 10, 1s, 1min);
+}
+
+}  // namespace ukebako::upkeep
