@@ -1,0 +1,73 @@
+// `ukebako providers`: lists the presets.
+#include <optional>
+#include <string>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/table.h"
+#include "signing/describe.h"
+
+namespace ukebako::cli {
+namespace {
+
+std::string provider_proof(const signing::Preset& preset) {
+  return preset.schemes.empty() ? "As its `signature` table says"
+                                : signing::summarise(preset.schemes.front());
+}
+
+std::string provider_id(const signing::Preset& preset) {
+  if (preset.id.empty()) return "content";
+  return std::string(trim(split_once(preset.id.text(), '|').first));
+}
+
+Json provider_json(const signing::Preset& preset) {
+  const auto text_of = [](const signing::Recipe& recipe) {
+    return recipe.empty() ? Json() : Json(recipe.text());
+  };
+  const signing::Profile profile(preset);
+  return {{"name", preset.name},
+          {"title", preset.title},
+          {"proof", provider_proof(preset)},
+          {"secret", preset.secret_hint},
+          {"id", text_of(preset.id)},
+          {"type", text_of(preset.type)},
+          {"version", text_of(preset.version)},
+          {"entity", text_of(preset.entity)},
+          {"batches", preset.batch.has_value()},
+          {"signs_url", profile.signs_url()},
+          {"signs_time", profile.has_timestamp()},
+          {"can_send", static_cast<bool>(signing::check_can_sign(profile))},
+          {"deadline_ms", preset.deadline ? Json(preset.deadline->count()) : Json()},
+          {"retry_span_ms", preset.retry_span.count()}};
+}
+
+Exit run_providers(const Arguments& arguments) {
+  if (arguments.has("--json")) {
+    Json list = Json::array();
+    for (const signing::Preset& preset : signing::presets()) list.push_back(provider_json(preset));
+    print_line(to_text({{"providers", list}}, 2));
+    return Exit::done;
+  }
+  Table table({{"PROVIDER"}, {"PROOF"}, {"ID", 34}, {"DEADLINE"}, {"RETRIES"}});
+  for (const signing::Preset& preset : signing::presets()) {
+    table.add({std::string(preset.name), provider_proof(preset), provider_id(preset),
+               preset.deadline ? format_duration(*preset.deadline) : "-",
+               preset.retry_span > 0ms ? format_duration(preset.retry_span) : "-"});
+  }
+  print(table.take_text());
+  return Exit::done;
+}
+
+const Registration kProviders({
+    .name = "providers",
+    .group = Group::start,
+    .summary = "List the providers that a source can name",
+    .example = "ukebako providers\nukebako providers --json",
+    .parameters = {{"--json", "", "Print JSON, with more about each"}},
+    .run = run_providers,
+});
+
+}  // namespace
+}  // namespace ukebako::cli

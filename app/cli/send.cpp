@@ -1,0 +1,126 @@
+// `ukebako send`: posts a test event, signed as the source's provider would sign it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "cli/source_argument.h"
+#include "net/client.h"
+#include "signing/events.h"
+#include "signing/sample.h"
+#include "signing/sign.h"
+
+namespace ukebako::cli {
+namespace {
+
+// Unless told otherwise, make an event that the source understands.
+signing::SampleWishes send_wishes(const config::Source& source, const Arguments& arguments) {
+  signing::SampleWishes wishes{.type = std::string(source.profile.preset->sample.type),
+                               .body = read_body_file(arguments)};
+  if (!source.types.empty() && !any_glob_matches(source.types, wishes.type)) {
+    wishes.type = replace_all(source.types.front(), "*", "test");
+  }
+  wishes.type = arguments.find("--type").value_or(wishes.type);
+  if (printable(wishes.type) != wishes.type) {
+    throw Failure("--type must be printable text on one line.", Exit::misused);
+  }
+  if (!source.versions.empty()) wishes.version = source.versions.front();
+  return wishes;
+}
+
+void warn_if_type_is_lost(const signing::Profile& profile, const Request& request,
+                          std::string_view wanted) {
+  const auto pass = [](const Envelope&, const Document&) { return std::optional<Quarantine>(); };
+  const std::string type =
+      signing::read_stored_event(profile, Document(request), pass).envelope.type;
+  if (type == wanted) return;
+  fmt::print(stderr, "ukebako: The event's type will be {}, not {}: {}.\n", in_quotes(type),
+             in_quotes(wanted),
+             profile.type || !profile.preset->type.empty() ? "this source reads it from the body"
+                                                           : "this source has no `type` selector");
+}
+
+Request make_test_event(const NamedSource& named, const signing::SampleWishes& wishes) {
+  const signing::Profile& profile = named.source.profile;
+  if (profile.secrets.empty()) throw Failure("This source has no secret yet.", Exit::misused);
+  must(signing::check_can_sign(profile, profile.secrets), Exit::misused);
+
+  const Time now = system_clock().now();
+  std::string url = named.signed_url({.path = named.path()});
+  Request request = signing::sample_request(profile, wishes, now, url);
+  must(signing::sign(profile, profile.secrets, now, url, request));
+  request.path = named.path();
+  request.query = split_once(url, '?').second;
+  return request;
+}
+
+std::string send_shell_word(std::string_view text) {
+  return fmt::format("'{}'", replace_all(text, "'", R"('\'')"));
+}
+
+// `file` is where the body can be read, if it is exactly a file's content.
+std::string send_curl_command(const config::Intake& intake, const Request& request,
+                              const std::optional<std::string>& file) {
+  // A certificate names the public host, not the loopback address.
+  const std::string base = intake.tls_cert.empty() ? intake.local_url() : intake.url();
+  std::vector<std::string> lines = {"curl -i " + send_shell_word(base + request.target())};
+  for (const Field& header : request.headers) {
+    lines.push_back("-H " + send_shell_word(header.name + ": " + header.value));
+  }
+  if (!file && request.body.find('\0') != std::string::npos) {
+    throw Failure("A command line cannot hold this body. Put it in a file.", Exit::misused);
+  }
+  lines.push_back(file ? "--data-binary " + send_shell_word('@' + *file)
+                       : "--data-raw " + send_shell_word(request.body));
+  return join(lines, " \\\n  ");
+}
+
+Exit post_test_event(const NamedSource& named, const Request& request) {
+  const config::Intake& intake = named.config->intake;
+  const net::Client client({.allow_private = true, .pinned_certificate = intake.tls_cert});
+  const auto answer =
+      client.send({.url = must(net::Url::parse(intake.local_url() + request.target())),
+                   .headers = request.headers,
+                   .body = request.body,
+                   .timeout = 15s + named.source.reply_timeout});
+  if (!answer) {
+    throw Failure(answer.error().message + " Is `ukebako serve` running with this configuration?");
+  }
+  print_line(trim(fmt::format("{} {}", answer->status, printable(trim(answer->body)))));
+  if (answer->status == 401) {
+    throw Failure("The server has another secret or URL for this source. Reload or restart it.");
+  }
+  return answer->status / 100 == 2 ? Exit::done : Exit::failed;
+}
+
+Exit run_send(const Arguments& arguments) {
+  const NamedSource named = load_named_source(arguments);
+  const signing::SampleWishes wishes = send_wishes(named.source, arguments);
+  const Request request = make_test_event(named, wishes);
+  if (arguments.has("--type")) warn_if_type_is_lost(named.source.profile, request, wishes.type);
+  if (!arguments.has("--curl")) return post_test_event(named, request);
+
+  auto file = arguments.find("--body-file");
+  if (file == "-" || wishes.body != request.body) file.reset();
+  print_line(send_curl_command(named.config->intake, request, file));
+  return Exit::done;
+}
+
+const Registration kSend({
+    .name = "send",
+    .group = Group::test,
+    .summary = "Post a correctly signed test event to the running server",
+    .example = "ukebako send github\n"
+               "ukebako send github --type issues --body-file issue.json\n"
+               "ukebako send stripe --curl",
+    .parameters = {{"SOURCE", "", "The source's name", Parameter::Count::required},
+                   {"--type", "TYPE", "The event's type"},
+                   {"--body-file", "FILE", "The body, in place of a sample; - is standard input"},
+                   {"--curl", "", "Print a curl command instead of posting"}},
+    .run = run_send,
+});
+
+}  // namespace
+}  // namespace ukebako::cli

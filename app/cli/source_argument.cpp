@@ -1,0 +1,44 @@
+#include "cli/source_argument.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "cli/configuration.h"
+#include "signing/verify.h"
+
+namespace ukebako::cli {
+
+std::string NamedSource::signed_url(const Request& request) const {
+  Request addressed{.path = request.path, .query = request.query};
+  if (const auto host = request.headers.find("Host")) {
+    addressed.headers.add("Host", *host);
+  } else {
+    const std::string local_url = config->intake.local_url();
+    addressed.headers.add("Host", local_url.substr(local_url.rfind('/') + 1));
+  }
+  return signing::signed_url(source.profile, addressed, source.url, config->intake.public_url);
+}
+
+NamedSource load_named_source(const Arguments& arguments) {
+  const std::string& name = arguments.get("SOURCE");
+  auto config = load_configuration(arguments, config::Secrets::of_source(name));
+  if (const config::Source* source = config->source(name)) return {std::move(config), *source};
+
+  std::vector<std::string_view> names;
+  for (const auto& entry : config->sources) names.push_back(entry.first);
+  throw Failure(fmt::format("{} has no source {}. It has: {}.{}", config->path, in_quotes(name),
+                            names.empty() ? "none" : join(names, ", "), did_you_mean(name, names)),
+                Exit::misused);
+}
+
+std::optional<std::string> read_body_file(const Arguments& arguments) {
+  const auto path = arguments.find("--body-file");
+  if (!path) return std::nullopt;
+  return must(read_file(*path == "-" ? "/dev/stdin" : *path), Exit::misused);
+}
+
+}  // namespace ukebako::cli

@@ -1,0 +1,145 @@
+// `ukebako verify`: judges a captured request's signature and timestamp, with no server.
+#include "signing/verify.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <memory>
+#include <vector>
+
+#include "base/calendar.h"
+#include "base/gzip.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "cli/source_argument.h"
+#include "config/load.h"
+#include "signing/match.h"
+#include "signing/message.h"
+
+namespace ukebako::cli {
+namespace {
+
+// One argument may hold a whole block of headers, as pasted from a provider's delivery log.
+Headers verify_headers(const Arguments& arguments) {
+  Headers headers;
+  for (const std::string& block : arguments.all("--header")) {
+    for (const std::string_view line : split(without_bom(block), '\n')) {
+      if (trim(line).empty()) continue;
+      const auto [name, value] = split_once(line, ':');
+      if (trim(name).empty() || name.size() == line.size()) {
+        throw Failure("Each --header must be written as 'Name: value'.", Exit::misused);
+      }
+      headers.add(trim(name), trim(value));
+    }
+  }
+  return headers;
+}
+
+Time verify_moment(const Arguments& arguments) {
+  const auto text = arguments.find("--at");
+  if (!text) return system_clock().now();
+  constexpr std::size_t kDigitsOfSeconds = 11;
+  const auto format = text->size() > kDigitsOfSeconds ? signing::TimeFormat::milliseconds
+                                                      : signing::TimeFormat::seconds;
+  if (const auto moment = signing::parse_timestamp(format, *text)) return *moment;
+  if (const auto moment = parse_rfc3339(*text)) return *moment;
+  throw Failure(fmt::format("--at is {}, and must be a Unix time or one such as "
+                            "2026-09-24T09:00:00Z.",
+                            in_quotes(*text)),
+                Exit::misused);
+}
+
+struct CapturedRequest {
+  Request request;
+  std::string url;
+};
+
+CapturedRequest captured_request(const NamedSource& named, const Arguments& arguments) {
+  Request request{.method = arguments.find("--method").value_or("POST"),
+                  .headers = verify_headers(arguments),
+                  .body = read_body_file(arguments).value()};
+  for (char& letter : request.method) {
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  }
+  const std::string given = arguments.find("--url").value_or(named.path());
+  const signing::UrlParts parts(split_once(given, '#').first);
+  request.set_target(parts.rest);
+  if (parts.origin.empty()) return {request, named.signed_url(request)};
+  if (parts.origin.find("://") == std::string::npos) {
+    throw Failure("--url must start with https://, http:// or a slash.", Exit::misused);
+  }
+  return {request, parts.origin + parts.port + parts.rest};
+}
+
+// As the server does: some senders sign the content of a compressed body.
+bool inflate_captured_body(Request& request, std::size_t limit) {
+  std::string content;
+  const bool inflated = request.headers.find("Content-Encoding") &&
+                        inflate(request.body, [&](std::string_view piece) {
+                          return content.append(piece).size() <= limit;
+                        });
+  if (inflated) request.body = std::move(content);
+  return inflated;
+}
+
+// Other sources' secrets are read only now, and those that cannot be read are left out.
+signing::Refusal diagnose_captured(const NamedSource& named, const CapturedRequest& captured,
+                                   const signing::Refusal& refusal) {
+  std::vector<std::shared_ptr<const config::Config>> loaded;
+  std::vector<signing::OtherSource> others;
+  for (const auto& entry : named.config->sources) {
+    const std::string& name = entry.first;
+    if (name == named.source.name) continue;
+    const auto config = config::load(named.config->path, config::Secrets::of_source(name));
+    const config::Source* other = config ? loaded.emplace_back(*config)->source(name) : nullptr;
+    if (other != nullptr) others.push_back({name, &other->profile});
+  }
+  return signing::diagnose(named.source.profile, Document(captured.request), captured.url, refusal,
+                           others);
+}
+
+Exit run_verify(const Arguments& arguments) {
+  const NamedSource named = load_named_source(arguments);
+  const Time now = verify_moment(arguments);
+  CapturedRequest captured = captured_request(named, arguments);
+  const auto judge = [&] {
+    return signing::verify(named.source.profile, Document(captured.request), captured.url, now);
+  };
+
+  auto verified = judge();
+  if (!verified && inflate_captured_body(captured.request, named.source.max_body)) {
+    verified = judge();
+  }
+  if (verified) {
+    print_line("valid");
+    return Exit::done;
+  }
+  const signing::Refusal refusal = diagnose_captured(named, captured, verified.error());
+  print_line(fmt::format("invalid ({}): {}", name_of(refusal.cause), refusal.message));
+  if (refusal.cause == signing::Cause::clock_skew && !arguments.has("--at")) {
+    print_line("For a request captured earlier, give the time of its arrival with --at.");
+  }
+  return Exit::failed;
+}
+
+const Registration kVerify({
+    .name = "verify",
+    .group = Group::test,
+    .summary = "Judge a captured request's signature and timestamp, and name the cause if it fails",
+    .example = "ukebako verify github --body-file push.json --header 'X-Hub-Signature-256: "
+               "sha256=7571...'\n"
+               "ukebako verify stripe --body-file event.json --header \"$(cat headers.txt)\" "
+               "--at 1790000000",
+    .parameters = {{"SOURCE", "", "The source's name", Parameter::Count::required},
+                   {"--body-file", "FILE", "The exact body; - is standard input",
+                    Parameter::Count::required},
+                   {"--header", "'K: V'", "A header, or several on separate lines",
+                    Parameter::Count::any},
+                   {"--url", "URL", "The URL that the sender used, if it is signed or has a token"},
+                   {"--method", "METHOD", "The request's method; by default POST"},
+                   {"--at", "UNIX", "The time of its arrival; by default now"}},
+    .run = run_verify,
+});
+
+}  // namespace
+}  // namespace ukebako::cli
