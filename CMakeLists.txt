@@ -50,6 +50,8 @@ ukebako_folder(worker USES config signing store destinations)
 ukebako_folder(upkeep USES config net store)
 ukebako_folder(admin USES config signing net store worker)
 
+# g++ 12 sees uninitialised values in valijson's headers where there are none.
+target_compile_options(ukebako_config PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # QuickJS asks localtime_r for the time zone; see app/script/local_time.h.
 target_link_options(ukebako_script INTERFACE
                     LINKER:--wrap=localtime_r,--undefined=__wrap_localtime_r)
