@@ -66,6 +66,7 @@ class Store {
   // Asks the writer for a turn, so it also shows that the writer is alive.
   StoreHealth health();
 
+  void give_back_space() { writer_.give_back_space(); }
   void set_min_free_space(std::size_t bytes) { writer_.set_min_free_space(bytes); }
 
  private:

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "base/log.h"
 #include "base/units.h"
@@ -108,6 +109,13 @@ std::optional<std::string> Writer::fault() {
   };
   const Result<> turn = run(probe, WriteKind::intake, 0);
   return turn ? last_fault() : turn.error().message;
+}
+
+void Writer::give_back_space() {
+  // The checkpoint comes after the first job's answer, so the second waits for it.
+  if (run([this](Connection& /*db*/) { owes_space_ = true; }, WriteKind::work, 0)) {
+    static_cast<void>(run([](Connection& /*db*/) {}, WriteKind::work, 0));
+  }
 }
 
 std::size_t Writer::free_space() const {
@@ -218,19 +226,23 @@ void Writer::note_result(std::optional<std::string> fault) {
 
 // A checkpoint that fails loses nothing: the WAL keeps every commit until one succeeds.
 void Writer::checkpoint() {
-  if (wal_pages_ < kCheckpointPages) return;
+  if (std::exchange(owes_space_, false)) {
+    checkpoint_despite_readers(SQLITE_CHECKPOINT_TRUNCATE);
+  } else if (wal_pages_ >= kRestartPages && SteadyTime::clock::now() >= next_wal_restart_) {
+    if (!checkpoint_despite_readers(SQLITE_CHECKPOINT_RESTART)) {
+      next_wal_restart_ = SteadyTime::clock::now() + kRestartPause;
+    }
+  } else if (wal_pages_ >= kCheckpointPages) {
+    sqlite3_wal_checkpoint(connection_->database().getHandle(), nullptr);
+  }
+}
+
+bool Writer::checkpoint_despite_readers(int mode) {
   sqlite3* handle = connection_->database().getHandle();
-  const SteadyTime now = SteadyTime::clock::now();
-  if (wal_pages_ < kRestartPages || now < next_wal_restart_) {
-    sqlite3_wal_checkpoint_v2(handle, nullptr, SQLITE_CHECKPOINT_PASSIVE, nullptr, nullptr);
-    return;
-  }
   sqlite3_busy_timeout(handle, kRestartWaitMs);
-  if (sqlite3_wal_checkpoint_v2(handle, nullptr, SQLITE_CHECKPOINT_RESTART, nullptr, nullptr) !=
-      SQLITE_OK) {
-    next_wal_restart_ = now + kRestartPause;
-  }
+  const int result = sqlite3_wal_checkpoint_v2(handle, nullptr, mode, nullptr, nullptr);
   sqlite3_busy_timeout(handle, Connection::kBusyTimeoutMs);
+  return result == SQLITE_OK;
 }
 
 }  // namespace ukebako::store

@@ -36,6 +36,9 @@ class Writer {
   // thread is alive.
   std::optional<std::string> fault();
 
+  // The files shrink only at a checkpoint, so this makes one now, unless a reader is in the way.
+  void give_back_space();
+
   std::size_t free_space() const;
   void set_min_free_space(std::size_t bytes) { min_free_space_ = bytes; }
 
@@ -48,13 +51,17 @@ class Writer {
   void run_in_savepoint(Job& job);
   void note_result(std::optional<std::string> fault);
   void checkpoint();
+  bool checkpoint_despite_readers(int mode);
   std::optional<Error> lack_of_space() const;
 
   const std::unique_ptr<Connection> connection_;
   const std::string path_;
   std::atomic<std::size_t> min_free_space_ = 0;
-  int wal_pages_ = 0;            // after the last commit, or 0 if it wrote nothing
-  SteadyTime next_wal_restart_;  // both belong to the thread
+
+  // These belong to the thread.
+  int wal_pages_ = 0;  // after the last commit, or 0 if it wrote nothing
+  bool owes_space_ = false;
+  SteadyTime next_wal_restart_;
 
   std::mutex mutex_;
   std::condition_variable has_work_;
