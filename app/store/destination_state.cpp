@@ -34,13 +34,16 @@ void save_destination(Connection& db, std::string_view name, const DestinationRe
              health.not_before, record.order, record.arranged_to);
 }
 
+bool has_deliveries(Connection& db, std::string_view name) {
+  return db.value<int>("SELECT 1 FROM delivery_counts WHERE destination = ? AND n > 0", name)
+      .has_value();
+}
+
 std::optional<EventNumber> rename_destination(Connection& db, std::string_view from,
                                               std::string_view to, EventNumber after) {
   if (after == 0) rename_destination_state(db, from, to);
   db.execute("DELETE FROM delivery_counts WHERE destination = ? AND n = 0", from);
-  if (!db.value<int>("SELECT 1 FROM delivery_counts WHERE destination = ?", from)) {
-    return std::nullopt;
-  }
+  if (!has_deliveries(db, from)) return std::nullopt;
   const auto first =
       db.value<EventNumber>("SELECT min(event) FROM deliveries WHERE event > ?", after);
   if (!first) return std::nullopt;

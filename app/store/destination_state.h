@@ -20,6 +20,8 @@ struct DestinationRecord {
 DestinationRecord load_destination(Connection& db, std::string_view name);
 void save_destination(Connection& db, std::string_view name, const DestinationRecord& record);
 
+bool has_deliveries(Connection& db, std::string_view name);
+
 // Moves what the events after `after` have under one name to another, a batch at a time. Returns
 // the `after` of the next batch, if there is one. Start with 0.
 std::optional<EventNumber> rename_destination(Connection& db, std::string_view from,

@@ -1,0 +1,270 @@
+#include "worker/actions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "signing/events.h"
+#include "store/deliveries.h"
+#include "store/destination_state.h"
+#include "store/event_states.h"
+#include "store/lanes.h"
+#include "store/payloads.h"
+#include "worker/eligibility.h"
+#include "worker/routing.h"
+
+namespace ukebako::worker {
+namespace {
+
+constexpr std::size_t kBytesActedOnAtOnce = 8 * kMiB;
+
+Refusal not_applicable(std::string message) {
+  return {Refusal::Kind::not_applicable, std::move(message)};
+}
+
+// What an action needs of a body, worked out before the write.
+struct Preparation {
+  store::EventState event;
+  Route route;                       // for a replay
+  std::optional<Envelope> envelope;  // for a release
+};
+
+Result<std::optional<Envelope>, Refusal> judge_again(store::Store& store,
+                                                     const config::Config& config,
+                                                     const store::EventState& state, bool force) {
+  const config::Source* source = config.source(state.source);
+  const std::optional<Event> event =
+      store.read([&](store::Connection& db) { return store::load_event(db, state.number); });
+  if (source == nullptr || !event) {
+    if (force) return std::optional<Envelope>();
+    return not_applicable(fmt::format(
+        "Event {} cannot be judged, since the source {} is not configured. Force lets it pass.",
+        state.number, state.source));
+  }
+  const signing::Reading reading = signing::read_stored_event(
+      source->profile, Document(*event), [&](const Envelope& envelope, const Document& document) {
+        return config::judge(*source, envelope, document);
+      });
+  if (reading.quarantine && !force) {
+    return not_applicable(
+        fmt::format("Event {} stays quarantined. {} Change the configuration, or force it.",
+                    state.number, reading.quarantine->note));
+  }
+  return std::optional(reading.envelope);
+}
+
+Result<Preparation, Refusal> prepare(store::Store& store, const config::Config& config,
+                                     const Action& action, EventNumber number) {
+  const auto eligible =
+      store.read([&](store::Connection& db) { return check_eligible(db, action, number); });
+  if (!eligible) return eligible.error();
+  Preparation preparation{eligible->event};
+  if (action.kind == ActionKind::replay) {
+    preparation.route = route(store, config, eligible->event, action.destination);
+    if (action.destination && preparation.route.destinations.empty()) {
+      return not_applicable(
+          fmt::format("Event {} was not replayed. {}", number, preparation.route.note));
+    }
+  } else if (action.kind == ActionKind::release) {
+    auto envelope = judge_again(store, config, eligible->event, action.force);
+    if (!envelope) return envelope.error();
+    preparation.envelope = *std::move(envelope);
+  }
+  return preparation;
+}
+
+// What is left to do once the write is committed.
+struct Aftermath {
+  std::set<std::string> destinations;  // to wake
+  std::vector<Delivery> to_interrupt;
+};
+
+// Carries out one action inside a write job.
+class Performance {
+ public:
+  Performance(store::Connection& db, const Action& action, Time now, Aftermath& aftermath)
+      : db_(db), action_(action), now_(now), aftermath_(aftermath) {}
+
+  ActionResult run(const Preparation& preparation) {
+    const EventNumber number = preparation.event.number;
+    const auto subject = check_eligible(db_, action_, number);
+    if (!subject) return subject.error();
+    if (subject->event.body_sha256 != preparation.event.body_sha256) {
+      return not_applicable(fmt::format("Event {} was just corrected by its sender.", number));
+    }
+    std::string done;
+    switch (action_.kind) {
+      case ActionKind::retry: done = retry(*subject); break;
+      case ActionKind::replay: done = replay(*subject, preparation.route); break;
+      case ActionKind::release: done = release(subject->event, preparation.envelope); break;
+      case ActionKind::cancel: done = cancel(*subject); break;
+      case ActionKind::remove: return remove(*subject);
+    }
+    store::add_history(db_, number, action_, done, now_);
+    return done;
+  }
+
+ private:
+  std::string retry(const Eligible& subject) {
+    std::vector<std::string> names;
+    for (const Delivery& delivery : subject.deliveries) {
+      if (delivery.status != DeliveryStatus::failed) continue;
+      store::enqueue(db_, delivery.event, delivery.destination, delivery.message_id, action_.force,
+                     now_);
+      names.push_back(delivery.destination);
+    }
+    return report_queued(subject.event.number, "retry", names);
+  }
+
+  std::string replay(const Eligible& subject, const Route& found) {
+    const std::vector<std::string>& names = found.destinations;
+    if (names.empty()) return "Nothing was queued. " + found.note;
+    for (const Delivery& delivery : subject.deliveries) {
+      const bool is_wanted = std::count(names.begin(), names.end(), delivery.destination) > 0;
+      if (is_wanted || delivery.status != DeliveryStatus::failed) continue;
+      const Fate fate =
+          ended(delivery, Ending::unwanted, "It had failed, and a replay no longer led here.");
+      store::apply_fate(db_, delivery, fate, now_);
+    }
+    for (const std::string& name : names) {
+      store::enqueue(db_, subject.event.number, name, random_message_id(), action_.force, now_);
+    }
+    return report_queued(subject.event.number, "replay", names);
+  }
+
+  // The guard of an order may have skipped a delivery at once, which the operator should hear.
+  std::string report_queued(EventNumber event, std::string_view what,
+                            const std::vector<std::string>& names) {
+    store::settle_event(db_, event, now_);
+    std::vector<std::string> sentences;
+    std::vector<std::string> queued;
+    for (const std::string& name : names) {
+      const Delivery delivery = store::find_delivery(db_, event, name).value();
+      if (delivery.is_open()) {
+        queued.push_back(name);
+        aftermath_.destinations.insert(name);
+      } else {
+        sentences.push_back(fmt::format("Skipped at {} as {}; force would run it.", name,
+                                        name_of(delivery.ending.value())));
+      }
+    }
+    if (!queued.empty()) {
+      sentences.insert(sentences.begin(),
+                       fmt::format("Queued for a {} at {}.", what, join(queued, ", ")));
+    }
+    return join(sentences, " ");
+  }
+
+  std::string release(const store::EventState& event, const std::optional<Envelope>& envelope) {
+    store::lift_quarantine(db_, event.number, envelope);
+    const bool has_found_id =
+        event.id_origin == IdOrigin::broken && envelope && envelope->id_origin != IdOrigin::broken;
+    if (!has_found_id) return "Released.";
+    if (store::adopt_id(db_, event, *envelope, now_)) {
+      return fmt::format("Released under its real id, {}.", in_quotes(envelope->id));
+    }
+    std::string note = fmt::format("Its real id, {}, had arrived before, so it is a duplicate.",
+                                   in_quotes(envelope->id));
+    store::finish_unrouted(db_, {&event.number, 1}, EventStatus::succeeded, note, now_);
+    return note;
+  }
+
+  // A running delivery stays open until its attempt has really ended, so its lane does too.
+  std::string cancel(const Eligible& subject) {
+    if (subject.event.status == EventStatus::pending) {
+      std::string note = "Cancelled before it was routed.";
+      store::finish_unrouted(db_, {&subject.event.number, 1}, EventStatus::failed, note, now_);
+      return note;
+    }
+    std::vector<std::string> names;
+    for (const Delivery& delivery : subject.deliveries) {
+      if (!delivery.is_open()) continue;
+      names.push_back(delivery.destination);
+      if (delivery.status == DeliveryStatus::processing) {
+        store::mark_cancelled(db_, delivery.id);
+        aftermath_.to_interrupt.push_back(delivery);
+      } else {
+        store::apply_fate(db_, delivery, cancelled(delivery), now_);
+        leave_lane(delivery);
+      }
+    }
+    return fmt::format("Cancelled at {}.", join(names, ", "));
+  }
+
+  std::string remove(const Eligible& subject) {
+    store::delete_event(db_, subject.event.number);
+    for (const Delivery& delivery : subject.deliveries) {
+      if (delivery.is_open()) leave_lane(delivery);
+    }
+    return "Deleted.";
+  }
+
+  void leave_lane(const Delivery& delivery) {
+    store::advance_lane(db_, delivery, now_);
+    aftermath_.destinations.insert(delivery.destination);
+  }
+
+  store::Connection& db_;
+  const Action& action_;
+  const Time now_;
+  Aftermath& aftermath_;
+};
+
+}  // namespace
+
+std::optional<Refusal> check_action(Context& context, const Action& action) {
+  if (!action.destination) return std::nullopt;
+  if (action.kind == ActionKind::release || action.kind == ActionKind::remove) {
+    return not_applicable(fmt::format("A {} concerns the whole event, so it takes no destination.",
+                                      name_of(action.kind)));
+  }
+  return check_destination(context, *action.destination);
+}
+
+std::optional<Refusal> check_destination(Context& context, const std::string& name) {
+  const auto config = context.live.get();
+  if (config->destination(name) != nullptr ||
+      context.store.read([&](store::Connection& db) { return store::has_deliveries(db, name); })) {
+    return std::nullopt;
+  }
+  std::vector<std::string_view> names;
+  names.reserve(config->destinations.size());
+  for (const auto& entry : config->destinations) names.emplace_back(entry.first);
+  return Refusal{Refusal::Kind::not_found, fmt::format("There is no destination {}.{}",
+                                                       in_quotes(name), did_you_mean(name, names))};
+}
+
+Result<std::vector<ActionResult>> perform(Context& context, Outlets& outlets, const Action& action,
+                                          std::span<const EventNumber> events) {
+  const Outlets::InForce in_force = outlets.take_configuration();
+  std::vector<Result<Preparation, Refusal>> preparations;
+  std::size_t bytes = 0;
+  for (const EventNumber event : events) {
+    preparations.push_back(prepare(context.store, *in_force.config, action, event));
+    if (preparations.back()) bytes += preparations.back()->event.body_size;
+    if (bytes >= kBytesActedOnAtOnce) break;
+  }
+
+  Aftermath aftermath;
+  auto results = context.store.write([&](store::Connection& db) {
+    Performance performance(db, action, context.clock.now(), aftermath);
+    std::vector<ActionResult> done;
+    done.reserve(preparations.size());
+    for (const auto& preparation : preparations) {
+      done.push_back(preparation ? performance.run(*preparation) : preparation.error());
+    }
+    return done;
+  });
+  if (!results) return results;
+  for (const std::string& name : aftermath.destinations) outlets.wake(name);
+  for (const Delivery& delivery : aftermath.to_interrupt) {
+    if (Outlet* outlet = outlets.find(delivery.destination)) outlet->interrupt(delivery);
+  }
+  return results;
+}
+
+}  // namespace ukebako::worker

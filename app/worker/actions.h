@@ -1,0 +1,30 @@
+// Retry, replay, release, cancel and delete. One event is a batch of one.
+// Safe from any thread, but not from inside a write job.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/action.h"
+#include "worker/context.h"
+#include "worker/outlets.h"
+
+namespace ukebako::worker {
+
+// A sentence that says what was done, or why not.
+using ActionResult = Result<std::string, Refusal>;
+
+// What is wrong with an action whatever its event.
+std::optional<Refusal> check_action(Context& context, const Action& action);
+
+// A name is known while it is configured or has deliveries.
+std::optional<Refusal> check_destination(Context& context, const std::string& name);
+
+// Acts on the first few of `events`, at least one, in one write, and returns a result for each of
+// those. An error means that nothing was done.
+Result<std::vector<ActionResult>> perform(Context& context, Outlets& outlets, const Action& action,
+                                          std::span<const EventNumber> events);
+
+}  // namespace ukebako::worker

@@ -1,0 +1,21 @@
+// What the parts of the worker share. Every member is safe from any thread, and outlives them.
+#pragma once
+
+#include "config/config.h"
+#include "model/notice.h"
+#include "store/store.h"
+#include "worker/queue_clock.h"
+#include "worker/watchers.h"
+
+namespace ukebako::worker {
+
+struct Context {
+  const config::Live& live;
+  store::Store& store;
+  const Clock& clock;
+  Notify notify;
+  QueueClock queue_clock{clock};
+  Watchers watchers{clock};
+};
+
+}  // namespace ukebako::worker

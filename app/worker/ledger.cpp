@@ -1,0 +1,178 @@
+#include "worker/ledger.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/utf8.h"
+#include "store/deliveries.h"
+#include "store/destination_state.h"
+#include "store/event_states.h"
+#include "store/lanes.h"
+#include "store/payloads.h"
+#include "store/sheets.h"
+
+namespace ukebako::worker {
+namespace {
+
+constexpr std::size_t kLargestBodyLoadedByWriter = 64 * kKiB;
+
+// The newest event is the one least like those that failed. A failed probe goes behind the others.
+std::optional<Delivery> choose_probe(store::Connection& db, const std::string& destination) {
+  auto newest = store::newest_ready_delivery(db, destination);
+  return newest ? newest : store::next_delivery(db, destination);
+}
+
+std::optional<Duration> wait_for(const std::optional<Delivery>& delivery, Time now) {
+  if (!delivery) return std::nullopt;
+  return std::max(delivery->due_at.value_or(now) - now, 0ms);
+}
+
+std::optional<Notice> health_notice(const std::string& name, const Health& before,
+                                    const Health& after, Time now) {
+  if (after.state == before.state) return std::nullopt;
+  const auto notice = [&](NoticeType type, const std::string& news) {
+    return Notice{type, name, fmt::format("The destination {} {}", name, news), "#/destinations"};
+  };
+  if (after.state == DestinationState::held) {
+    return notice(NoticeType::destination_down,
+                  fmt::format("is down. {} Its events are kept, and go out as soon as it works "
+                              "again; check that it is running.",
+                              after.reason));
+  }
+  if (after.state == DestinationState::disabled) {
+    return notice(NoticeType::destination_disabled,
+                  fmt::format("is disabled. {} Its events wait until you run: ukebako resume {}",
+                              after.reason, name));
+  }
+  return notice(NoticeType::destination_recovered,
+                fmt::format("works again after {}. The events that waited are being delivered; "
+                            "there is nothing to do.",
+                            format_duration(now - before.held_since.value_or(now))));
+}
+
+Notice failure_notice(const store::EventState& event, const Delivery& delivery, const Fate& fate) {
+  const std::string type = event.type.empty() ? "" : in_quotes(event.type) + ' ';
+  return {NoticeType::delivery_failed, delivery.destination,
+          fmt::format("Event {0} ({1}from {2}) failed at {3}. {4} Mend the cause, then run: "
+                      "ukebako retry {0}",
+                      event.number, type, event.source, delivery.destination, fate.note.value()),
+          fmt::format("#/events/{}", event.number)};
+}
+
+struct HealthChange {
+  std::optional<Duration> excused_for;
+  std::optional<Notice> notice;
+};
+
+HealthChange update_health(store::Connection& db, const Delivery& delivery, const Outcome& outcome,
+                           Time now) {
+  store::DestinationRecord record = store::load_destination(db, delivery.destination);
+  const Health before = record.health;
+  record.health = after_attempt(before, outcome, delivery.tries == 0, now);
+  const Health& after = record.health;
+  if (after != before) store::save_destination(db, delivery.destination, record);
+  if (before.state == DestinationState::held && after.state == DestinationState::active) {
+    store::hasten_retries(db, delivery.destination, before.failing_since.value_or(now));
+  }
+
+  HealthChange change{.notice = health_notice(delivery.destination, before, after, now)};
+  if (is_excused(before, outcome)) {
+    const bool is_throttled = after.state == DestinationState::active;
+    change.excused_for = is_throttled ? after.not_before.value_or(now) - now : 0ms;
+  }
+  return change;
+}
+
+}  // namespace
+
+Claim claim_next(store::Connection& db, const Context& context, const config::Destination& settings,
+                 Pace& pace) {
+  const std::string& name = settings.name;
+  const Time now = context.queue_clock.now();
+  const store::DestinationRecord record = store::load_destination(db, name);
+  if (!store::arrange_lanes(db, name, record, settings.order, now)) return {.look_again = 0ms};
+
+  const Health& health = record.health;
+  if (health.awaits_operator()) return {};
+  if (health.not_before > now) return {.look_again = *health.not_before - now};
+  const int limit = health.takes_one_at_a_time() ? 1 : settings.concurrency;
+  const int free_slots = limit - store::count_running(db, name);
+  if (free_slots <= 0) return {};
+
+  std::optional<Delivery> next;
+  if (health.state == DestinationState::held) {
+    next = choose_probe(db, name);
+    if (!next) return {};
+  } else {
+    store::ripen_retries(db, name, now);
+    next = store::next_delivery(db, name);
+    if (const auto wait = wait_for(next, now); wait != 0ms) return {.look_again = wait};
+  }
+  if (settings.rate_limit) {
+    const Duration wait = pace.take(*settings.rate_limit, context.clock.steady());
+    if (wait > 0ms) return {.look_again = wait};
+  }
+
+  Claim claim{.delivery = store::begin_attempt(db, next.value(), context.clock.now())};
+  store::raise_lane_mark(db, *claim.delivery, record.order);
+  if (store::load_event_state(db, next->event).value().body_size <= kLargestBodyLoadedByWriter) {
+    claim.event = store::load_event(db, next->event);
+  }
+  if (free_slots > 1) claim.look_again = wait_for(store::next_delivery(db, name), now);
+  return claim;
+}
+
+Recorded record_attempt(store::Connection& db, const Context& context, const Finished& finished,
+                        const RetryPolicy& policy) {
+  // Read afresh: it may have been cancelled, renamed or moved to another lane meanwhile.
+  const std::optional<Delivery> delivery = store::load_delivery(db, finished.delivery.id);
+  if (!delivery || delivery->status != DeliveryStatus::processing ||
+      delivery->attempts != finished.delivery.attempts) {
+    return {};
+  }
+  const Outcome& outcome = finished.outcome;
+  const Time now = context.queue_clock.now();
+  const HealthChange change = update_health(db, *delivery, outcome, now);
+  const Fate fate = after_attempt(*delivery, outcome, policy, change.excused_for);
+
+  store::end_attempt(db, *delivery, outcome, finished.duration);
+  store::apply_fate(db, *delivery, fate, now);
+  store::advance_lane(db, *delivery, now);
+
+  Recorded recorded{.fate = fate};
+  if (change.notice) recorded.notices.push_back(*change.notice);
+  if (outcome.verdict == Verdict::ok) {
+    if (outcome.changes) store::apply_workbook_changes(db, *outcome.changes);
+    if (outcome.reply && finished.keeps_reply) {
+      store::store_reply(db, delivery->event, *outcome.reply);
+    }
+    return recorded;
+  }
+  const store::EventState event = store::load_event_state(db, delivery->event).value();
+  recorded.is_about_a_notice = event.source == kNoticeSource;
+  if (fate.status == DeliveryStatus::failed && fate.ending != Ending::cancelled) {
+    recorded.notices.push_back(failure_notice(event, *delivery, fate));
+  }
+  return recorded;
+}
+
+void announce(Context& context, const Finished& finished, const Recorded& recorded) {
+  const Delivery& delivery = finished.delivery;
+  context.watchers.signal(delivery.event);
+  if (!recorded.fate) return;
+  if (recorded.fate->status == DeliveryStatus::succeeded) {
+    log::debug("Event {} was delivered to {}.", delivery.event, delivery.destination);
+  } else if (recorded.fate->status == DeliveryStatus::pending) {
+    log::info("Event {}, attempt {} at {}: {}", delivery.event, delivery.attempts,
+              delivery.destination, finished.outcome.summary);
+  }
+  for (const Notice& notice : recorded.notices) {
+    const bool is_good = notice.type == NoticeType::destination_recovered;
+    log::write(is_good ? log::Level::info : log::Level::warning, notice.message);
+    if (!recorded.is_about_a_notice) context.notify(notice);
+  }
+}
+
+}  // namespace ukebako::worker

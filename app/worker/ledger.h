@@ -1,0 +1,49 @@
+// The two steps that a sender takes in the database: it records an attempt, and claims the next.
+// Every decision is made here, one at a time, so there are no races to think about.
+// For use inside Store::write.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "config/destination.h"
+#include "model/delivery.h"
+#include "model/notice.h"
+#include "store/connection.h"
+#include "worker/context.h"
+#include "worker/pace.h"
+
+namespace ukebako::worker {
+
+struct Claim {
+  std::optional<Delivery> delivery;  // its attempt is now on record as running
+  std::optional<Event> event;        // unless it is too large to load on the writer's thread
+
+  // When another claim could succeed. No value: not until something changes, or an attempt ends.
+  std::optional<Duration> look_again;
+};
+
+Claim claim_next(store::Connection& db, const Context& context, const config::Destination& settings,
+                 Pace& pace);
+
+struct Finished {
+  Delivery delivery;  // as claimed
+  Outcome outcome;
+  std::optional<Duration> duration;
+  bool keeps_reply = false;
+};
+
+// What there is to say once the record is committed.
+struct Recorded {
+  std::optional<Fate> fate;  // none if the attempt had been closed already
+  std::vector<Notice> notices;
+  bool is_about_a_notice = false;  // so its failure raises none
+};
+
+Recorded record_attempt(store::Connection& db, const Context& context, const Finished& finished,
+                        const RetryPolicy& policy);
+
+// After the commit: writes the log, raises the notices and wakes whoever waits for the event.
+void announce(Context& context, const Finished& finished, const Recorded& recorded);
+
+}  // namespace ukebako::worker

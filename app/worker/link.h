@@ -1,0 +1,42 @@
+// A destination under one configuration. Whoever has it keeps both alive, so a reload changes
+// nothing under a running attempt. Safe from any thread.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "destinations/destination.h"
+#include "model/delivery.h"
+
+namespace ukebako::worker {
+
+inline RetryPolicy retry_policy(const config::Destination& settings) {
+  return {settings.retry, settings.fail_on_interrupt};
+}
+
+class Link {
+ public:
+  Link(std::shared_ptr<const config::Config> config, const config::Destination& settings,
+       const destinations::Factory& factory)
+      : config_(std::move(config)), settings_(settings), factory_(factory) {}
+
+  const config::Config& config() const { return *config_; }
+  const config::Destination& settings() const { return settings_; }
+
+  // Made on first use, so that one which cannot be made fails its own attempts and nothing else.
+  destinations::Destination& destination() {
+    const std::lock_guard lock(mutex_);
+    if (!destination_) destination_ = factory_(*config_, settings_);
+    return *destination_;
+  }
+
+ private:
+  const std::shared_ptr<const config::Config> config_;
+  const config::Destination& settings_;
+  const destinations::Factory& factory_;
+  std::mutex mutex_;
+  std::unique_ptr<destinations::Destination> destination_;  // guarded by mutex_
+};
+
+}  // namespace ukebako::worker

@@ -1,0 +1,62 @@
+// The outlets of all destinations, kept in step with the configuration. Safe from any thread.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <string>
+#include <vector>
+
+#include "destinations/destination.h"
+#include "worker/outlet.h"
+
+namespace ukebako::worker {
+
+class Outlets {
+ public:
+  // No other configuration is put in force while this lives, so its names can be written down.
+  struct InForce {
+    std::shared_lock<std::shared_mutex> lock;
+    std::shared_ptr<const config::Config> config;
+  };
+
+  Outlets(Context& context, destinations::Factory factory)
+      : context_(context), factory_(std::move(factory)) {}
+
+  // Puts the live configuration in force, if it is not yet. It throws if that cannot be stored.
+  // A thread holds one at a time.
+  InForce take_configuration();
+
+  // Closes the attempts that the last run left open. Call it before any is claimed.
+  void recover();
+
+  // An outlet stays when its destination leaves, since attempts may still be running.
+  Outlet* find(const std::string& name) const;
+  void wake(const std::string& name) const;
+
+  void start();
+  bool run_once();
+  void tick();
+  void stop(Duration grace);
+
+ private:
+  void apply(const std::shared_ptr<const config::Config>& config);
+  void rename(const std::string& from, const std::string& to);
+  Outlet& find_or_add(const std::string& name);
+  std::vector<Outlet*> all() const;
+
+  Context& context_;
+  const destinations::Factory factory_;
+
+  std::shared_mutex config_mutex_;
+  std::shared_ptr<const config::Config> config_;  // guarded by config_mutex_
+
+  mutable std::mutex mutex_;
+  // All guarded by mutex_.
+  std::vector<std::unique_ptr<Outlet>> outlets_;
+  std::map<std::string, Outlet*> by_name_;
+  bool is_running_ = false;
+};
+
+}  // namespace ukebako::worker

@@ -1,0 +1,111 @@
+#include "worker/replies.h"
+
+#include <exception>
+#include <optional>
+#include <utility>
+
+#include "base/log.h"
+#include "store/deliveries.h"
+#include "store/destination_state.h"
+#include "store/event_states.h"
+#include "store/sheets.h"
+
+namespace ukebako::worker {
+namespace {
+
+constexpr int kMaxRunningGets = 4;
+constexpr int kMaxWaitingGets = 64;
+
+// No value while an answer may still come before `deadline`.
+std::optional<Answer> look_for_answer(store::Connection& db, EventNumber event,
+                                      const std::string& destination, Time deadline) {
+  const std::optional<Delivery> delivery = store::find_delivery(db, event, destination);
+  if (!delivery) {
+    const auto state = store::load_event_state(db, event);
+    if (!state || state->status != EventStatus::pending) return Answer();
+  } else if (auto reply = store::load_reply(db, event)) {
+    return Answer{Answer::Kind::replied, std::move(*reply)};
+  } else if (delivery->status == DeliveryStatus::processing) {
+    return std::nullopt;
+  } else if (delivery->status == DeliveryStatus::failed) {
+    return Answer{Answer::Kind::failed};
+  } else if (!delivery->is_open() || delivery->due_at >= deadline) {
+    return Answer();
+  }
+  const Health health = store::load_destination(db, destination).health;
+  if (health.state != DestinationState::active || health.not_before >= deadline) return Answer();
+  return std::nullopt;
+}
+
+}  // namespace
+
+// One of the few places for a GET to run in, if one came free in time.
+class Replies::Turn {
+ public:
+  Turn(Replies& home, Duration patience) : home_(home) {
+    std::unique_lock lock(home_.mutex_);
+    if (home_.waiting_gets_ >= kMaxWaitingGets) return;
+    ++home_.waiting_gets_;
+    is_taken_ = home_.get_ended_.wait_for(lock, patience,
+                                          [&] { return home_.running_gets_ < kMaxRunningGets; });
+    --home_.waiting_gets_;
+    if (is_taken_) ++home_.running_gets_;
+  }
+
+  ~Turn() {
+    if (!is_taken_) return;
+    const std::lock_guard lock(home_.mutex_);
+    --home_.running_gets_;
+    home_.get_ended_.notify_one();
+  }
+
+  explicit operator bool() const { return is_taken_; }
+
+ private:
+  Replies& home_;
+  bool is_taken_ = false;
+};
+
+Answer Replies::await(const config::Source& source, EventNumber event) {
+  if (!source.reply_from) return {};
+  const Time deadline = context_.queue_clock.now() + source.reply_timeout;
+  std::optional<Answer> answer;
+  try {
+    context_.watchers.wait(event, source.reply_timeout, [&] {
+      answer = context_.store.read([&](store::Connection& db) {
+        return look_for_answer(db, event, *source.reply_from, deadline);
+      });
+      return answer.has_value();
+    });
+  } catch (const std::exception& fault) {
+    // The event is stored, so its sender must still hear that.
+    log::error("The reply to event {} could not be read: {}", event, fault.what());
+  }
+  return std::move(answer).value_or(Answer());
+}
+
+Answer Replies::get(const config::Source& source, const Request& request) {
+  if (!source.reply_from) return {};
+  const Turn turn(*this, source.reply_timeout);
+  if (!turn) return {Answer::Kind::busy};
+  const std::shared_ptr<Link> link = [&] {
+    const Outlets::InForce in_force = outlets_.take_configuration();
+    const Outlet* outlet = outlets_.find(*source.reply_from);
+    return outlet != nullptr ? outlet->link() : nullptr;
+  }();
+  if (!link) return {Answer::Kind::busy};
+
+  std::optional<Outcome> outcome = link->destination().get(source, request);
+  if (!outcome) return {};
+  if (outcome->verdict != Verdict::ok) {
+    log::warning("A GET to {} failed: {}", source.name, outcome->summary);
+    return {Answer::Kind::failed};
+  }
+  const auto commit = [&](store::Connection& db) {
+    store::apply_workbook_changes(db, *outcome->changes);
+  };
+  if (outcome->changes && !context_.store.write(commit)) return {Answer::Kind::failed};
+  return {Answer::Kind::replied, std::move(outcome->reply).value_or(Response())};
+}
+
+}  // namespace ukebako::worker

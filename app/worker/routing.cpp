@@ -1,0 +1,106 @@
+#include "worker/routing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "model/document.h"
+#include "store/payloads.h"
+
+namespace ukebako::worker {
+namespace {
+
+// An event's request, loaded no sooner and no further than a selector needs.
+class LazyRequest {
+ public:
+  LazyRequest(store::Store& store, EventNumber number) : store_(store), number_(number) {}
+
+  std::optional<std::string> select(const Selector& selector) {
+    const bool needs_body =
+        selector.kind() == Selector::Kind::pointer || selector.text() == "event:body";
+    const store::Load load = needs_body ? store::Load::all : store::Load::without_body;
+    if (loaded_ != load && loaded_ != store::Load::all) {
+      document_.reset();
+      event_ = store_.read([&](auto& db) { return store::load_event(db, number_, load); });
+      if (event_) document_.emplace(*event_);
+      loaded_ = load;
+    }
+    return document_ ? document_->select(selector) : std::nullopt;
+  }
+
+  std::size_t bytes_loaded() const { return event_ ? event_->request.body.size() : 0; }
+
+ private:
+  store::Store& store_;
+  const EventNumber number_;
+  std::optional<store::Load> loaded_;
+  std::optional<Event> event_;
+  std::optional<Document> document_;
+};
+
+// While a source is being renamed, its events may still carry the old name.
+bool takes_from(const config::Config& config, const config::Destination& destination,
+                const std::string& source) {
+  return std::any_of(destination.from.begin(), destination.from.end(), [&](const auto& name) {
+    if (name == source) return true;
+    const config::Source* renamed = config.source(name);
+    return renamed != nullptr && renamed->renamed_from == source;
+  });
+}
+
+std::string either_of(const std::vector<std::string>& globs) {
+  std::vector<std::string> quoted;
+  quoted.reserve(globs.size());
+  for (const std::string& glob : globs) quoted.push_back(in_quotes(glob));
+  return join(quoted, " or ");
+}
+
+// What the destination has against an event of one of its sources.
+std::optional<std::string> objection(const config::Destination& destination,
+                                     const store::EventState& event, LazyRequest& request) {
+  if (!destination.types.empty() &&
+      (event.type.empty() || !any_glob_matches(destination.types, event.type))) {
+    return fmt::format("{} takes the type {}, and this one is {}", destination.name,
+                       either_of(destination.types),
+                       event.type.empty() ? "missing" : in_quotes(event.type));
+  }
+  for (const config::Condition& condition : destination.when) {
+    const std::optional<std::string> value = request.select(condition.selector);
+    if (value && any_glob_matches(condition.globs, *value)) continue;
+    return fmt::format("{} needs {} to be {}, and it is {}", destination.name,
+                       condition.selector.text(), either_of(condition.globs),
+                       value ? in_quotes(*value) : "missing");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Route route(store::Store& store, const config::Config& config, const store::EventState& event,
+            const std::optional<std::string>& only) {
+  Route found;
+  LazyRequest request(store, event.number);
+  std::vector<std::string> objections;
+  for (const auto& [name, destination] : config.destinations) {
+    if ((only && name != *only) || !takes_from(config, destination, event.source)) continue;
+    if (auto sentence = objection(destination, event, request)) {
+      objections.push_back(std::move(*sentence));
+    } else {
+      found.destinations.push_back(name);
+    }
+  }
+  found.bytes_loaded = request.bytes_loaded();
+  if (!found.destinations.empty()) return found;
+  if (!objections.empty()) {
+    found.note = fmt::format("No destination wanted it: {}.", join(objections, "; "));
+  } else if (only) {
+    found.note = fmt::format("{} does not take events from {}.", *only, event.source);
+  } else {
+    found.note = "No destination takes events from this source.";
+  }
+  return found;
+}
+
+}  // namespace ukebako::worker

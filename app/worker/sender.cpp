@@ -1,0 +1,115 @@
+#include "worker/sender.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <exception>
+#include <utility>
+
+#include "base/log.h"
+#include "base/utf8.h"
+#include "store/payloads.h"
+#include "worker/outlet.h"
+
+namespace ukebako::worker {
+
+Sender::Step Sender::step() {
+  // After a fault the record goes alone, in case the claim was the cause.
+  const bool may_claim = fault_.empty() || !finished_;
+  std::shared_ptr<Link> link;
+  Recorded recorded;
+  Claim claim{.look_again = 0ms};
+  const Result<> written = context_.store.write([&](store::Connection& db) {
+    if (finished_) {
+      recorded = record_attempt(db, context_, *finished_, retry_policy(link_->settings()));
+    }
+    if (!may_claim) return;
+    link = outlet_.link();
+    claim = link ? claim_next(db, context_, link->settings(), outlet_.pace()) : Claim();
+    // Before the commit, so that whoever sees the attempt in the database can interrupt it.
+    set_running(claim.delivery);
+  });
+  if (!written) {
+    set_running(std::nullopt);
+    if (std::exchange(fault_, written.error().message) != fault_) {
+      log::error("Deliveries are waiting for the database: {}", fault_);
+    }
+    return Step::stuck;
+  }
+  fault_.clear();
+
+  const bool had_result = finished_.has_value();
+  if (had_result) announce(context_, *finished_, recorded);
+  finished_.reset();  // which lets go of its book
+  link_ = claim.delivery ? link : nullptr;
+  if (claim.look_again) outlet_.wake(*claim.look_again);
+  if (!claim.delivery) return had_result ? Step::recorded : Step::idle;
+
+  finished_ = attempt(std::move(claim));
+  return Step::attempted;
+}
+
+Finished Sender::attempt(Claim claim) {
+  Finished finished{.delivery = claim.delivery.value()};
+  const SteadyTime started = context_.clock.steady();
+  try {
+    if (!claim.event) {
+      claim.event = context_.store.read(
+          [&](store::Connection& db) { return store::load_event(db, finished.delivery.event); });
+    }
+    const config::Source* source = link_->config().source(claim.event.value().source);
+    finished.keeps_reply = source != nullptr && source->reply_from == link_->settings().name;
+    finished.outcome = call_destination(finished.delivery, *claim.event, finished.keeps_reply);
+  } catch (const std::exception& fault) {
+    finished.outcome = {Verdict::retry, fmt::format("The attempt broke off: {}", fault.what())};
+  }
+  finished.duration = std::chrono::round<Duration>(context_.clock.steady() - started);
+  return finished;
+}
+
+Outcome Sender::call_destination(const Delivery& delivery, const Event& event, bool wants_reply) {
+  const std::stop_token stop = [this] {
+    const std::lock_guard lock(mutex_);
+    return running_.value().stop.get_token();
+  }();
+  return link_->destination().attempt(
+      {.event = event,
+       .message_id = delivery.message_id,
+       .number = delivery.attempts,
+       .wants_reply = wants_reply,
+       .stop = stop,
+       .on_output = [this](std::string_view piece) { keep_output(piece); }});
+}
+
+void Sender::set_running(const std::optional<Delivery>& delivery) {
+  const std::lock_guard lock(mutex_);
+  running_.reset();
+  if (delivery) running_ = Running{*delivery};
+}
+
+void Sender::keep_output(std::string_view piece) {
+  const std::lock_guard lock(mutex_);
+  std::string& output = running_.value().output;
+  output += piece;
+  if (output.size() > 2 * kMaxExcerpt) output = std::string(utf8_tail(output, kMaxExcerpt));
+}
+
+void Sender::interrupt(const Delivery* only) {
+  std::stop_source stop(std::nostopstate);
+  {
+    const std::lock_guard lock(mutex_);
+    if (!running_) return;
+    const Delivery& delivery = running_->delivery;
+    if (only != nullptr && (only->id != delivery.id || only->attempts != delivery.attempts)) return;
+    stop = running_->stop;
+  }
+  stop.request_stop();
+}
+
+std::optional<std::string> Sender::output(EventNumber event) const {
+  const std::lock_guard lock(mutex_);
+  if (!running_ || running_->delivery.event != event) return std::nullopt;
+  return std::string(utf8_tail(running_->output, kMaxExcerpt));
+}
+
+}  // namespace ukebako::worker

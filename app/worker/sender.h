@@ -1,0 +1,61 @@
+// Makes one attempt after another for one destination. step() is for one thread at a time; the
+// rest is safe from any thread.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "worker/context.h"
+#include "worker/ledger.h"
+#include "worker/link.h"
+
+namespace ukebako::worker {
+
+class Outlet;
+
+class Sender {
+ public:
+  enum class Step {
+    attempted,  // the next step records the result
+    recorded,   // and there was nothing to claim
+    idle,
+    stuck,  // the database cannot be written; a result is kept for the next step
+  };
+
+  Sender(Context& context, Outlet& outlet) : context_(context), outlet_(outlet) {}
+
+  // Records the last result and claims the next delivery in one write, then makes that attempt.
+  Step step();
+
+  // Ends the running attempt; with `only`, if it is that attempt of that delivery.
+  void interrupt(const Delivery* only = nullptr);
+
+  std::optional<std::string> output(EventNumber event) const;
+
+ private:
+  struct Running {
+    Delivery delivery;
+    std::stop_source stop;
+    std::string output;
+  };
+
+  Finished attempt(Claim claim);
+  Outcome call_destination(const Delivery& delivery, const Event& event, bool wants_reply);
+  void set_running(const std::optional<Delivery>& delivery);
+  void keep_output(std::string_view piece);
+
+  Context& context_;
+  Outlet& outlet_;
+  std::shared_ptr<Link> link_;        // under which the last delivery was claimed
+  std::optional<Finished> finished_;  // until it is on record
+  std::string fault_;                 // of the last write
+
+  mutable std::mutex mutex_;
+  std::optional<Running> running_;  // guarded by mutex_
+};
+
+}  // namespace ukebako::worker

@@ -1,0 +1,33 @@
+// Threads that wait for something to happen to one event. Safe from any thread.
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "base/function_ref.h"
+#include "model/event.h"
+
+namespace ukebako::worker {
+
+class Watchers {
+ public:
+  explicit Watchers(const Clock& clock) : clock_(clock) {}
+
+  // Returns when `is_done` says so, at the timeout, or on close(). It asks at once, after each
+  // signal for the event, and now and then besides, so a signal is only a hint.
+  void wait(EventNumber event, Duration timeout, FunctionRef<bool()> is_done);
+
+  void signal(EventNumber event);
+  void close();
+
+ private:
+  struct Watcher;
+
+  const Clock& clock_;
+  std::mutex mutex_;
+  std::multimap<EventNumber, Watcher*> watchers_;  // guarded by mutex_
+  bool closed_ = false;                            // guarded by mutex_
+};
+
+}  // namespace ukebako::worker

@@ -1,0 +1,278 @@
+#include "worker/worker.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+#include "base/log.h"
+#include "base/loop.h"
+#include "store/deliveries.h"
+#include "store/destination_state.h"
+#include "worker/actions.h"
+#include "worker/bulk.h"
+#include "worker/notices.h"
+#include "worker/replies.h"
+#include "worker/router.h"
+#include "worker/silence.h"
+
+namespace ukebako::worker {
+namespace {
+
+constexpr Duration kRestBetweenBulkBatches = 2ms;
+constexpr Duration kPatienceWithCancel = 10s;
+
+// Lets events gather under load, so that routing them costs few commits. Where no delivery can be
+// waiting for that, they gather for longer.
+Duration gathering_time(const config::Config& config) {
+  const auto takes_only_notices = [](const auto& entry) {
+    return entry.second.from.size() == 1 && entry.second.from.front() == kNoticeSource;
+  };
+  const auto& destinations = config.destinations;
+  return std::all_of(destinations.begin(), destinations.end(), takes_only_notices) ? 15ms : 2ms;
+}
+
+DestinationStatus describe(const Health& health, Time now) {
+  const bool is_kept_back = health.state != DestinationState::active || health.not_before > now;
+  if (!is_kept_back) return {.failing_since = health.failing_since};
+  return {health.state, health.reason, health.failing_since, health.not_before};
+}
+
+}  // namespace
+
+struct Worker::Parts {
+  Parts(config::Live& live, store::Store& store, const Clock& clock, destinations::Factory factory,
+        Notify notify)
+      : context{live, store, clock, std::move(notify)},
+        notices(live, store, clock),
+        outlets(context, std::move(factory)) {}
+
+  void recover_once() {
+    if (is_recovered) return;
+    outlets.recover();
+    is_recovered = true;
+  }
+
+  // A start on a full disk must not fail, so the router keeps trying to recover.
+  void start_senders() {
+    if (is_sending) return;
+    recover_once();
+    outlets.start();
+    is_sending = true;
+  }
+
+  Duration route() {
+    if (!is_running) return kTick;
+    start_senders();
+    const RouterRound round = route_pending(context, outlets);
+    if (round.has_more) return 0ms;
+    if (round.events > 1) std::this_thread::sleep_for(gathering_time(*context.live.get()));
+    return kTick;
+  }
+
+  // Tells whether there was work, which may have left events to route.
+  bool do_chores() {
+    context.queue_clock.follow(context.store);
+    outlets.tick();
+    const bool stored_notices = notices.flush();
+    silence.run_once();
+    return bulk.run_once() || stored_notices;
+  }
+
+  Duration tick() {
+    if (!is_running || !do_chores()) return kTick;
+    router->wake();
+    return kRestBetweenBulkBatches;
+  }
+
+  // Changes a destination's health, and returns its status.
+  Result<DestinationStatus, Refusal> steer(const std::string& name,
+                                           FunctionRef<void(store::Connection&, Health&)> change) {
+    const Outlets::InForce in_force = outlets.take_configuration();
+    if (auto refusal = check_destination(context, name)) return *std::move(refusal);
+    const Result<> written = context.store.write([&](store::Connection& db) {
+      store::DestinationRecord record = store::load_destination(db, name);
+      change(db, record.health);
+      store::save_destination(db, name, record);
+    });
+    if (!written) return Refusal{Refusal::Kind::unavailable, written.error().message};
+    outlets.wake(name);
+    return status(name);
+  }
+
+  DestinationStatus status(const std::string& name) {
+    if (context.live.get()->destination(name) == nullptr) {
+      return {DestinationState::held,
+              "It is not in the configuration. Its deliveries wait until it returns, or until "
+              "another destination names it in renamed_from."};
+    }
+    const auto record = context.store.read(
+        [&](store::Connection& db) { return store::load_destination(db, name); });
+    return describe(record.health, context.queue_clock.now());
+  }
+
+  void await_cancelled_attempts(EventNumber event) {
+    const auto is_ending = [](const Delivery& delivery) {
+      return delivery.status == DeliveryStatus::processing && delivery.ending;
+    };
+    context.watchers.wait(event, kPatienceWithCancel, [&] {
+      const auto deliveries = context.store.read(
+          [&](store::Connection& db) { return store::deliveries_of_event(db, event); });
+      return std::none_of(deliveries.begin(), deliveries.end(), is_ending);
+    });
+  }
+
+  Context context;
+  Notices notices;
+  Outlets outlets;
+  Replies replies{context, outlets};
+  BulkJobs bulk{context, outlets};
+  SilenceWatch silence{context};
+
+  bool is_recovered = false;  // these two belong to whichever thread routes
+  bool is_sending = false;
+  std::atomic<bool> is_running = false;  // while it is, both loops exist
+  std::optional<Loop> router;
+  std::optional<Loop> ticker;
+};
+
+Worker::Worker(config::Live& live, store::Store& store, const Clock& clock,
+               destinations::Factory factory)
+    : parts_(std::make_unique<Parts>(live, store, clock, std::move(factory),
+                                     [this](Notice notice) { notify(std::move(notice)); })) {}
+
+Worker::~Worker() {
+  stop(0ms);
+  parts_->ticker.reset();
+  parts_->router.reset();
+  parts_->outlets.stop(0ms);  // in case the router's last round started them
+}
+
+void Worker::start() {
+  try {
+    parts_->recover_once();
+  } catch (const std::exception& fault) {
+    log::error("Deliveries cannot start yet: {}", fault.what());
+  }
+  parts_->router.emplace("router", [this] { return parts_->route(); });
+  parts_->ticker.emplace("worker", [this] { return parts_->tick(); });
+  parts_->is_running = true;
+  parts_->router->wake();
+  parts_->ticker->wake();
+}
+
+void Worker::stop(Duration grace) {
+  const bool was_running = parts_->is_running.exchange(false);
+  parts_->context.watchers.close();
+  parts_->outlets.stop(grace);
+  if (was_running) parts_->notices.flush(Notices::Flush::all);
+}
+
+bool Worker::run_once() {
+  parts_->recover_once();
+  bool did_work = parts_->do_chores();
+  did_work |= route_pending(parts_->context, parts_->outlets).events > 0;
+  did_work |= parts_->outlets.run_once();
+  return parts_->notices.flush() || did_work;
+}
+
+void Worker::drain() {
+  while (run_once()) {
+  }
+}
+
+void Worker::wake() {
+  if (parts_->is_running) parts_->router->wake();
+}
+
+void Worker::reconfigure() {
+  try {
+    parts_->outlets.take_configuration();
+  } catch (const std::exception& fault) {
+    log::error("Deliveries wait until the new configuration can be stored: {}", fault.what());
+  }
+}
+
+void Worker::notify(Notice notice) noexcept {
+  try {
+    if (parts_->notices.add(std::move(notice)) && parts_->is_running) parts_->ticker->wake();
+  } catch (const std::exception& fault) {
+    log::write(log::Level::error, fault.what());
+  }
+}
+
+Answer Worker::await_reply(const config::Source& source, EventNumber event) {
+  return parts_->replies.await(source, event);
+}
+
+Answer Worker::get(const config::Source& source, const Request& request) {
+  return parts_->replies.get(source, request);
+}
+
+Result<std::string, Refusal> Worker::act(const Action& action, EventNumber event) {
+  if (auto refusal = check_action(parts_->context, action)) return *std::move(refusal);
+  const auto results = perform(parts_->context, parts_->outlets, action, {&event, 1});
+  if (!results) return Refusal{Refusal::Kind::unavailable, results.error().message};
+  const ActionResult& result = results->front();
+  if (!result) return result;
+  log::info("Event {}: {}", event, *result);
+  wake();
+  if (action.kind == ActionKind::cancel && parts_->is_running) {
+    parts_->await_cancelled_attempts(event);
+  }
+  return result;
+}
+
+Result<BulkCount, Refusal> Worker::count_bulk(const Action& action, const EventPages& pages) {
+  return parts_->bulk.count(action, pages);
+}
+
+Result<BulkJob, Refusal> Worker::start_bulk(const Action& action, std::string query,
+                                            const EventPages& pages) {
+  auto job = parts_->bulk.start(action, std::move(query), pages);
+  if (parts_->is_running) parts_->ticker->wake();
+  return job;
+}
+
+std::vector<BulkJob> Worker::bulk_jobs() const { return parts_->bulk.list(); }
+
+std::optional<BulkJob> Worker::bulk_job(std::int64_t id) const {
+  for (BulkJob& job : bulk_jobs()) {
+    if (job.id == id) return std::move(job);
+  }
+  return std::nullopt;
+}
+
+std::optional<BulkJob> Worker::stop_bulk(std::int64_t id) { return parts_->bulk.stop(id); }
+
+Result<DestinationStatus, Refusal> Worker::pause(const std::string& destination) {
+  auto result = parts_->steer(destination, [](store::Connection& /*db*/, Health& health) {
+    health.state = DestinationState::paused;
+    health.reason = "The operator paused it.";
+    health.not_before.reset();
+  });
+  if (result) log::info("The destination {} is paused.", destination);
+  return result;
+}
+
+Result<DestinationStatus, Refusal> Worker::resume(const std::string& destination) {
+  auto result = parts_->steer(destination, [&](store::Connection& db, Health& health) {
+    if (health.failing_since) store::hasten_retries(db, destination, *health.failing_since);
+    health = {};
+  });
+  if (result) log::info("The destination {} is resumed.", destination);
+  return result;
+}
+
+DestinationStatus Worker::status(const std::string& destination) const {
+  return parts_->status(destination);
+}
+
+std::optional<std::string> Worker::output(const std::string& destination, EventNumber event) const {
+  const Outlet* outlet = parts_->outlets.find(destination);
+  return outlet != nullptr ? outlet->output(event) : std::nullopt;
+}
+
+}  // namespace ukebako::worker
