@@ -41,6 +41,7 @@ CREATE INDEX events_by_type     ON webhook_events (event_type);
 CREATE INDEX events_by_time     ON webhook_events (received_at);
 CREATE INDEX events_by_entity   ON webhook_events (entity) WHERE entity IS NOT NULL;
 CREATE INDEX events_quarantined ON webhook_events (id) WHERE quarantine IS NOT NULL;
+CREATE INDEX events_by_reason   ON webhook_events (quarantine, source) WHERE quarantine IS NOT NULL;
 
 -- Apart from the event, so that a change of status does not write the body again.
 CREATE TABLE payloads (
@@ -289,6 +290,7 @@ CREATE TABLE missed_deliveries (
   delivery_id TEXT NOT NULL,     -- GitHub's number for it
   sent_at     INTEGER NOT NULL,  -- of GitHub's first try
   tries       INTEGER NOT NULL,
+  given_up    INTEGER NOT NULL DEFAULT 0,  -- its tries are spent, and the operator was told
   PRIMARY KEY (source, event_id)
 ) STRICT, WITHOUT ROWID;
 

@@ -36,7 +36,7 @@ struct Preparation {
 Result<std::optional<Envelope>, Refusal> judge_again(store::Store& store,
                                                      const config::Config& config,
                                                      const store::EventState& state, bool force) {
-  const config::Source* source = config.source(state.source);
+  const config::Source* source = config.source(present_name(config, state.source));
   const std::optional<Event> event =
       store.read([&](store::Connection& db) { return store::load_event(db, state.number); });
   if (source == nullptr || !event) {

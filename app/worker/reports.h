@@ -9,24 +9,11 @@
 #include <vector>
 
 #include "model/action.h"
+#include "model/answer.h"
 #include "model/event.h"
 #include "model/health.h"
-#include "model/http.h"
 
 namespace ukebako::worker {
-
-// What a source's `reply_from` destination made of a request.
-struct Answer {
-  enum class Kind {
-    none,     // nothing to say, or not in time
-    replied,  // `reply` holds the content type and the body
-    failed,
-    busy,  // only from Worker::get: too many are running
-  };
-
-  Kind kind = Kind::none;
-  Response reply;
-};
 
 struct DestinationStatus {
   DestinationState state = DestinationState::active;

@@ -40,16 +40,6 @@ class LazyRequest {
   std::optional<Document> document_;
 };
 
-// While a source is being renamed, its events may still carry the old name.
-bool takes_from(const config::Config& config, const config::Destination& destination,
-                const std::string& source) {
-  return std::any_of(destination.from.begin(), destination.from.end(), [&](const auto& name) {
-    if (name == source) return true;
-    const config::Source* renamed = config.source(name);
-    return renamed != nullptr && renamed->renamed_from == source;
-  });
-}
-
 std::string either_of(const std::vector<std::string>& globs) {
   std::vector<std::string> quoted;
   quoted.reserve(globs.size());
@@ -78,13 +68,23 @@ std::optional<std::string> objection(const config::Destination& destination,
 
 }  // namespace
 
+const std::string& present_name(const config::Config& config, const std::string& source) {
+  if (config.source(source) != nullptr) return source;
+  for (const auto& entry : config.sources) {
+    if (entry.second.renamed_from == source) return entry.first;
+  }
+  return source;
+}
+
 Route route(store::Store& store, const config::Config& config, const store::EventState& event,
             const std::optional<std::string>& only) {
   Route found;
   LazyRequest request(store, event.number);
+  const std::string& source = present_name(config, event.source);
   std::vector<std::string> objections;
   for (const auto& [name, destination] : config.destinations) {
-    if ((only && name != *only) || !takes_from(config, destination, event.source)) continue;
+    if (only && name != *only) continue;
+    if (std::count(destination.from.begin(), destination.from.end(), source) == 0) continue;
     if (auto sentence = objection(destination, event, request)) {
       objections.push_back(std::move(*sentence));
     } else {
@@ -96,7 +96,7 @@ Route route(store::Store& store, const config::Config& config, const store::Even
   if (!objections.empty()) {
     found.note = fmt::format("No destination wanted it: {}.", join(objections, "; "));
   } else if (only) {
-    found.note = fmt::format("{} does not take events from {}.", *only, event.source);
+    found.note = fmt::format("{} does not take events from {}.", *only, source);
   } else {
     found.note = "No destination takes events from this source.";
   }

@@ -13,6 +13,9 @@
 
 namespace ukebako::worker {
 
+// While a source is being renamed, some of its events still carry the old name.
+const std::string& present_name(const config::Config& config, const std::string& source);
+
 struct Route {
   std::vector<std::string> destinations;
   std::string note;              // if there are none, why

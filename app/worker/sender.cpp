@@ -10,6 +10,7 @@
 #include "base/utf8.h"
 #include "store/payloads.h"
 #include "worker/outlet.h"
+#include "worker/routing.h"
 
 namespace ukebako::worker {
 
@@ -57,9 +58,11 @@ Finished Sender::attempt(Claim claim) {
       claim.event = context_.store.read(
           [&](store::Connection& db) { return store::load_event(db, finished.delivery.event); });
     }
-    const config::Source* source = link_->config().source(claim.event.value().source);
+    Event& event = claim.event.value();
+    event.source = present_name(link_->config(), event.source);
+    const config::Source* source = link_->config().source(event.source);
     finished.keeps_reply = source != nullptr && source->reply_from == link_->settings().name;
-    finished.outcome = call_destination(finished.delivery, *claim.event, finished.keeps_reply);
+    finished.outcome = call_destination(finished.delivery, event, finished.keeps_reply);
   } catch (const std::exception& fault) {
     finished.outcome = {Verdict::retry, fmt::format("The attempt broke off: {}", fault.what())};
   }
