@@ -67,6 +67,7 @@ bool write_request(Connection& connection, std::string head, std::string_view bo
 }
 
 Answer read_answer(Connection& connection, ReplyHead head, const Call& call) {
+  if (head.is_garbled) return {{head.status}, Answer::End::broken};
   Answer answer{{head.status, std::move(head.headers)}};
   if (call.method == "HEAD" || head.status == 204 || head.status == 304) return answer;
   const bool is_streamed = call.on_body && head.status < 300;

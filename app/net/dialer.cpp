@@ -29,9 +29,10 @@ Failure failure_of(const Connection& connection, const Call& call, Kind kind,
   return {kind, fmt::format("{}: {}.", what, connection.cause())};
 }
 
-std::optional<int> status_in(std::string_view line) {
-  const auto [version, rest] = split_once(line, ' ');
-  const std::int64_t status = parse_integer(split_once(rest, ' ').first).value_or(0);
+std::optional<int> status_in(std::string_view head) {
+  const auto [version, rest] = split_once(head, ' ');
+  const std::int64_t status =
+      parse_integer(rest.substr(0, rest.find_first_of(" \r\n"))).value_or(0);
   if (!version.starts_with("HTTP/1.") || status < 100 || status > 999) return std::nullopt;
   return static_cast<int>(status);
 }
@@ -46,15 +47,15 @@ Result<ReplyHead, Failure> read_reply_head(Connection& connection, const Call& c
       return failure_of(connection, call, Kind::broken,
                         "No answer came from " + call.url.authority());
     }
-    auto head = Head::parse(connection.input().substr(0, *size));
-    connection.consume(*size);
-    const auto status = head ? status_in(head->first_line) : std::nullopt;
+    const auto status = status_in(connection.input());
     if (!status) {
       return Failure{Kind::broken,
-                     fmt::format("The answer from {} cannot be read. {}", call.url.authority(),
-                                 head ? "The first line is not HTTP." : head.error().reason)};
+                     fmt::format("The answer from {} is not HTTP.", call.url.authority())};
     }
-    if (*status >= 200) return ReplyHead{*std::move(head), *status};
+    auto head = Head::parse(connection.input().substr(0, *size));
+    connection.consume(*size);
+    if (*status >= 200)
+      return head ? ReplyHead{*std::move(head), *status} : ReplyHead{{}, *status, true};
   }
 }
 

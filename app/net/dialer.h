@@ -15,6 +15,9 @@ namespace ukebako::net {
 
 struct ReplyHead : Head {
   int status = 0;
+
+  // Past its status, which still counts: to miss a 200 would be to deliver the event again.
+  bool is_garbled = false;
 };
 
 // The next reply's head, passing over interim ones such as 100 Continue.

@@ -90,7 +90,7 @@ class Server::Impl {
  private:
   void make_round() {
     const Duration sweep_interval = std::min<Duration>(options_.head_timeout / 4, 1s);
-    const bool is_short_of_threads = pool_.has_waiting_jobs();
+    const bool is_short_of_threads = pool_.is_short_of_threads();
     const bool is_hurried = is_full_ || is_short_of_threads || stopping_.stop_requested();
     Lobby::News news = lobby_.wait(is_hurried ? kShortRest : sweep_interval);
     for (auto& visitor : news.ready) attend(std::move(visitor));
@@ -189,7 +189,7 @@ class Server::Impl {
         return see_off(visitor, may_send_more);
       }
       visitor->enter(Stage::answered, options_.idle_timeout);
-      progress = gather_head(*visitor, !pool_.has_waiting_jobs());
+      progress = gather_head(*visitor, !pool_.is_short_of_threads());
     }
     if (progress == Progress::blocked) return lobby_.park(visitor);
     if (connection.trouble() == Connection::Trouble::tls && visitor->stage == Stage::arrived) {

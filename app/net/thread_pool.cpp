@@ -20,25 +20,27 @@ ThreadPool::~ThreadPool() {
   if (last_retired_) pthread_join(*last_retired_, nullptr);
 }
 
-bool ThreadPool::run(std::function<void()> job) {
+void ThreadPool::run(std::function<void()> job) {
   const std::lock_guard lock(mutex_);
   if (!sleepers_.empty()) {
     sleepers_.back()->job = std::move(job);
     sleepers_.back()->wake.notify_one();
     sleepers_.pop_back();
-    return true;
+    return;
   }
   jobs_.push_back(std::move(job));
-  return jobs_.size() <= starting_ || (threads_ < max_threads_ && spawn());
+  spawn_if_needed();
 }
 
-bool ThreadPool::has_waiting_jobs() const {
+bool ThreadPool::is_short_of_threads() {
   const std::lock_guard lock(mutex_);
+  spawn_if_needed();
   return jobs_.size() > starting_;
 }
 
 // Not std::thread, which cannot choose the size of its stack.
-bool ThreadPool::spawn() {
+void ThreadPool::spawn_if_needed() {
+  if (jobs_.size() <= starting_ || threads_ >= max_threads_) return;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackSize);
@@ -47,13 +49,11 @@ bool ThreadPool::spawn() {
     return nullptr;
   };
   pthread_t thread{};
-  const bool made = pthread_create(&thread, &attributes, entry, this) == 0;
-  pthread_attr_destroy(&attributes);
-  if (made) {
+  if (pthread_create(&thread, &attributes, entry, this) == 0) {
     ++threads_;
     ++starting_;
   }
-  return made;
+  pthread_attr_destroy(&attributes);
 }
 
 void ThreadPool::work() {

@@ -18,10 +18,11 @@ class ThreadPool {
   explicit ThreadPool(std::size_t max_threads) : max_threads_(max_threads) {}
   ~ThreadPool();  // waits for the jobs
 
-  // False if the job has to wait, because no more threads can be made. Jobs must not throw.
-  bool run(std::function<void()> job);
+  // The job waits only if no more threads can be made. It must not throw.
+  void run(std::function<void()> job);
 
-  bool has_waiting_jobs() const;
+  // Tries again to make a thread for a job that waits, and says whether one still does.
+  bool is_short_of_threads();
 
  private:
   struct Sleeper {
@@ -29,12 +30,12 @@ class ThreadPool {
     std::function<void()> job;
   };
 
-  bool spawn();
+  void spawn_if_needed();
   void work();
   std::function<void()> next_job(std::unique_lock<std::mutex>& lock);
 
   const std::size_t max_threads_;
-  mutable std::mutex mutex_;  // guards all below
+  std::mutex mutex_;  // guards all below
   std::deque<std::function<void()>> jobs_;
   std::vector<Sleeper*> sleepers_;  // the last goes first, which lets the others retire
   std::size_t threads_ = 0;

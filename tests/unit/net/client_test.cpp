@@ -145,6 +145,29 @@ TEST_CASE("the timeout and the stop cover handshakes, writes and reads") {
   CHECK(client.send(call).error().kind == Kind::timed_out);
 }
 
+TEST_CASE("a status counts however the rest of the reply is written") {
+  using End = Answer::End;
+  const auto [reply, status, end] = GENERATE(table<std::string, int, End>({
+      {"HTTP/1.1 103 Early\r\n\r\nHTTP/1.1 201 OK\r\nContent-Length: 0\r\n\r\n", 201,
+       End::complete},
+      {"HTTP/1.0 200\r\n\r\nuntil the close", 200, End::complete},
+      {"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nshort", 200, End::broken},
+      {"HTTP/1.1 200\n\n", 200, End::broken},
+      {"HTTP/1.1 200 OK\r\nno colon\r\n\r\n", 200, End::broken},
+      {"SSH-2.0 200\r\n\r\n", 0, End::broken},
+  }));
+  const Descriptor listener = Site::free_port();
+  const Url url = *Url::parse("http://" + listening_at(listener.get())->text());
+  auto call = std::async(std::launch::async,
+                         [&] { return Client({.allow_private = true}).send({.url = url}); });
+  Connection server{Descriptor(accept(listener.get(), nullptr, nullptr))};
+  server.write(reply);
+  server.finish_writing();
+  const auto answer = call.get();
+  CHECK((answer ? answer->status : 0) == status);
+  CHECK((answer ? answer->end : End::broken) == end);
+}
+
 TEST_CASE("only the start of an endless reply is read") {
   const LoopbackResolver resolver;
   const Site site({[](Exchange&) {
