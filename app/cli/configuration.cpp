@@ -13,6 +13,7 @@
 #include "base/crypto.h"
 #include "base/encoding.h"
 #include "base/files.h"
+#include "base/log.h"
 #include "script/check.h"
 
 namespace ukebako::cli {
@@ -59,10 +60,14 @@ Result<LoadedConfig> with_admin_token(Result<LoadedConfig> loaded, const std::st
 
 }  // namespace
 
-std::string configuration_path(const Arguments& arguments) {
-  if (const auto given = arguments.find("--config")) return *given;
+std::optional<std::string> named_configuration(const Arguments& arguments) {
+  if (auto given = arguments.find("--config")) return given;
   const char* named = std::getenv("UKEBAKO_CONFIG");  // NOLINT(concurrency-mt-unsafe)
-  if (named != nullptr && *named != '\0') return named;
+  return named != nullptr && *named != '\0' ? std::optional<std::string>(named) : std::nullopt;
+}
+
+std::string configuration_path(const Arguments& arguments) {
+  if (const auto named = named_configuration(arguments)) return *named;
   for (const char* usual : {"ukebako.toml", "/etc/ukebako/ukebako.toml"}) {
     if (access(usual, F_OK) == 0) return usual;
     if (errno == EACCES && *usual == '/') {
@@ -120,12 +125,16 @@ Result<LoadedConfig> load_again(const config::Config& running) {
 }
 
 Result<> create_data_dir(const std::string& data_dir) {
+  const std::filesystem::path folder = data_dir;
   std::error_code error;
-  if (std::filesystem::create_directories(data_dir, error)) {
-    std::filesystem::permissions(data_dir, std::filesystem::perms::owner_all, error);
+  if (std::filesystem::is_directory(folder, error)) return Done{};
+  std::filesystem::create_directories(folder, error);
+  if (!error) std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);
+  if (error) {
+    return Error{fmt::format("Cannot create the data folder {}: {}.", data_dir, error.message())};
   }
-  if (!error) return Done{};
-  return Error{fmt::format("Cannot create the data folder {}: {}.", data_dir, error.message())};
+  give_to_owner_of(folder.parent_path(), data_dir);
+  return sync_path(folder.parent_path());
 }
 
 void become_owner_of(const std::string& data_dir) {
@@ -139,6 +148,8 @@ void become_owner_of(const std::string& data_dir) {
     throw Failure(
         fmt::format("Cannot become the owner of {}: {}.", data_dir, system_message(errno)));
   }
+  log::info("Running as {}, the owner of {}.",
+            user != nullptr ? user->pw_name : std::to_string(owner->st_uid), data_dir);
   if (user == nullptr) return;
   setenv("HOME", user->pw_dir, 1);
   setenv("USER", user->pw_name, 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/result.h"
@@ -10,7 +11,10 @@
 
 namespace ukebako::cli {
 
-// --config, $UKEBAKO_CONFIG, ./ukebako.toml or /etc/ukebako/ukebako.toml, in that order.
+// --config, or else $UKEBAKO_CONFIG.
+std::optional<std::string> named_configuration(const Arguments& arguments);
+
+// That, or else ./ukebako.toml, or else /etc/ukebako/ukebako.toml.
 // This and the two after it throw a Failure with status 2.
 std::string configuration_path(const Arguments& arguments);
 

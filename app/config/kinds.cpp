@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
 
 #include "base/files.h"
-#include "base/subprocess.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "config/programs.h"
 #include "config/secrets.h"
 #include "config/sections.h"
 #include "model/workbook.h"
@@ -47,22 +46,6 @@ std::optional<CommandKind::Variable> read_variable(const Setting& setting) {
   return CommandKind::Variable{name, *selector};
 }
 
-// Only a warning: the program may be installed later, and events should be stored meanwhile.
-void check_program(Table& table, const CommandKind& command) {
-  std::error_code error;
-  if (!std::filesystem::is_directory(command.cwd, error)) {
-    table["cwd"].warn(fmt::format("There is no folder {}. Create it.", printable(command.cwd)));
-    return;
-  }
-  Subprocess subprocess{command.run, minimal_environment(), command.cwd};
-  for (const CommandKind::Variable& variable : command.env) {
-    const auto* value = std::get_if<std::string>(&variable.value);
-    if (variable.name != "PATH" || value == nullptr) continue;
-    subprocess.environment = {"PATH=" + *value};
-  }
-  if (const auto found = find_program(subprocess); !found) table["run"].warn(found.error().message);
-}
-
 CommandKind read_command(Table& table) {
   const Reading& reading = table.whole().reading();
   CommandKind command;
@@ -71,7 +54,10 @@ CommandKind read_command(Table& table) {
   for (const Setting& entry : table["env"].members()) {
     if (auto variable = read_variable(entry)) command.env.push_back(std::move(*variable));
   }
-  if (reading.is_full() && !command.run.empty()) check_program(table, command);
+  if (!reading.is_full() || command.run.empty()) return command;
+  // Only a warning: the program may be installed later, and events should be stored meanwhile.
+  if (const auto can_run = check_command(command); !can_run)
+    table["run"].warn(can_run.error().message);
   return command;
 }
 

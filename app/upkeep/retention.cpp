@@ -46,7 +46,7 @@ class Pruning {
   void unused_pages() {
     if (repeat([](Connection& db) { return store::has_unused_pages(db); },
                [](Connection& db) { store::release_some_unused_pages(db); })) {
-      log::debug("Released unused pages.");
+      store_.give_back_space();
     }
   }
 

@@ -1,0 +1,222 @@
+// `doctor`: looks at everything that a server depends on, and gives a remedy for each finding.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/json_view.h"
+#include "base/text.h"
+#include "cli/checkup.h"
+#include "cli/command.h"
+#include "cli/configuration.h"
+#include "cli/progress_meter.h"
+#include "config/programs.h"
+#include "net/identity.h"
+#include "store/store.h"
+
+namespace ukebako::cli {
+namespace {
+
+constexpr std::size_t kWorryingWalSize = 256 * kMiB;
+
+bool sends_mail(const config::Destination& destination) {
+  const auto* script = std::get_if<config::ScriptKind>(&destination.kind);
+  return script != nullptr &&
+         std::any_of(script->files.begin(), script->files.end(), [](const auto& file) {
+           return file.code.find("MailApp.sendEmail") != std::string::npos;
+         });
+}
+
+Checkup check_commands(const config::Config& config) {
+  Checkup checkup{"commands"};
+  int count = 0;
+  for (const auto& [name, destination] : config.destinations) {
+    const config::CommandKind sendmail{config.sendmail, "/"};
+    const auto* command =
+        sends_mail(destination) ? &sendmail : std::get_if<config::CommandKind>(&destination.kind);
+    if (command == nullptr) continue;
+    ++count;
+    if (const Result<> can_run = config::check_command(*command); !can_run) {
+      checkup.concerns.push_back(
+          {true, fmt::format("The destination {} cannot run {}.", name, command->run.front()),
+           can_run.error().message});
+    }
+  }
+  checkup.all_clear = count == 0 ? "There are none." : counted(count, "command") + " can run.";
+  return checkup;
+}
+
+// The file's own warnings, less those that `commands` has as problems.
+Checkup check_settings(const config::Config& config, const Checkup& commands) {
+  Checkup checkup{"configuration", config.path + " is valid."};
+  for (const std::string& warning : config.warnings) {
+    const auto is_same = [&](const auto& concern) { return warning.ends_with(concern.remedy); };
+    if (std::any_of(commands.concerns.begin(), commands.concerns.end(), is_same)) continue;
+    checkup.concerns.push_back({false, warning, "Mend it, and then reload ukebako."});
+  }
+  if (config.sources.empty()) {
+    checkup.concerns.push_back({false, "There is no source, so nothing can be received.",
+                                "Add a [sources.NAME] table with `provider` and `secret`."});
+  }
+  return checkup;
+}
+
+Checkup faulty_settings(const std::string& faults) {
+  Checkup checkup{"configuration"};
+  for (const std::string_view fault : split(faults, '\n')) {
+    checkup.concerns.push_back(
+        {true, std::string(fault), "Mend it, and then run `ukebako check`."});
+  }
+  return checkup;
+}
+
+Checkup check_database(const config::Config& config, std::optional<Time>& last_received_at) {
+  const std::string path = store::database_path(config.data_dir);
+  std::error_code error;
+  if (!std::filesystem::exists(path, error) && !error) {
+    return {"database", "There is none yet; `ukebako serve` makes it."};
+  }
+  ProgressMeter meter;
+  const auto keep_going = std::bind_front(
+      meter.callback(), upkeep::Progress{upkeep::Progress::Step::checking, path, 0});
+  const auto facts = store::examine_database(path, store::Scrutiny::quick, keep_going);
+  if (!facts) {
+    return {"database",
+            "",
+            {{true, facts.error().message,
+              "If it is damaged, stop the server and run `ukebako restore` with a backup."}}};
+  }
+  last_received_at = facts->last_received_at;
+  Checkup checkup{"database",
+                  fmt::format("It is sound, and holds {} in {}.", counted(facts->events, "event"),
+                              format_size(std::filesystem::file_size(path)))};
+  if (const auto readers = store::Readers::open(config.data_dir)) {
+    checkup.concerns = (*readers)->read(
+        [&](store::Connection& db) { return upkeep::concerns_about_names(db, config); });
+  } else {
+    checkup.concerns.push_back({false, readers.error().message, "Restart the server."});
+  }
+  const std::size_t wal_size = std::filesystem::file_size(path + "-wal", error);
+  if (!error && wal_size > kWorryingWalSize) {
+    checkup.concerns.push_back({false,
+                                fmt::format("The WAL has grown to {}.", format_size(wal_size)),
+                                "Close any other program that keeps a read of the database open."});
+  }
+  return checkup;
+}
+
+Checkup check_backups(const config::Config& config) {
+  if (!config.backup) return {"backups", "None are scheduled; a [backup] table would do that."};
+  const auto backups = upkeep::scheduled_backups(*config.backup);
+  constexpr const char* kRemedy = "Start the server; if it is running, its log says why.";
+  if (backups.empty()) {
+    return {
+        "backups", "", {{false, fmt::format("There is none in {}.", config.backup->dir), kRemedy}}};
+  }
+  const Duration age = system_clock().now() - backups.back().made_at;
+  Checkup checkup{"backups", fmt::format("The newest is {} old.", format_duration(age))};
+  if (age > 2 * config.backup->every)
+    checkup.concerns.push_back({false, checkup.all_clear, kRemedy});
+  return checkup;
+}
+
+Checkup check_certificates(const config::Config& config) {
+  Checkup checkup{"certificates"};
+  std::vector<std::string> valid;
+  const auto examine = [&](std::string_view table, const config::Port& port) {
+    if (port.tls_cert.empty()) return;
+    const auto identity = net::Identity::load(port.tls_cert, port.tls_key);
+    if (!identity) {
+      checkup.concerns.push_back(
+          {true, identity.error().message,
+           fmt::format("Give [{}] a matching pair of PEM files that the service may read.",
+                       table)});
+      return;
+    }
+    const Time expiry = identity->expires_at();
+    valid.push_back(fmt::format("That of [{}] is valid until {}.", table, to_rfc3339(expiry)));
+    if (auto concern =
+            upkeep::concern_about_certificate(table, port, expiry, system_clock().now())) {
+      checkup.concerns.push_back(*std::move(concern));
+    }
+  };
+  examine("intake", config.intake);
+  examine("admin", config.admin);
+  checkup.all_clear =
+      valid.empty() ? "There are none: both ports speak plain HTTP." : join(valid, " ");
+  return checkup;
+}
+
+std::vector<Checkup> examine_everything(const std::string& path) {
+  const auto outline = config::load(path, config::Secrets::none());
+  if (outline) become_owner_of((*outline)->data_dir);
+  const auto full = load_fully(path);
+  if (!full && !outline) return {faulty_settings(full.error().message)};
+
+  // A missing secret keeps nothing else from being examined.
+  const config::Config& config = full ? **full : **outline;
+  const Checkup commands = check_commands(config);
+  std::optional<Time> last_received_at;
+  const Checkup database = check_database(config, last_received_at);
+  return {full ? check_settings(config, commands) : faulty_settings(full.error().message),
+          check_permissions(config),
+          check_ports(config),
+          check_clock(last_received_at),
+          check_disk(config),
+          database,
+          check_backups(config),
+          check_certificates(config),
+          commands};
+}
+
+struct DoctorLine {
+  std::string_view verdict;  // ok, warning or problem
+  std::string area;
+  std::string finding;
+  std::string remedy;
+
+  std::string as_text() const {
+    return fmt::format("{:<8} {:<14} {}", verdict, area, finding) +
+           (remedy.empty() ? "" : fmt::format("\n{:<23} -> {}", "", remedy));
+  }
+  std::string as_json() const {
+    return fmt::format(R"({{"area":"{}","verdict":"{}","finding":{},"remedy":{}}})", area, verdict,
+                       json_string(finding), remedy.empty() ? "null" : json_string(remedy));
+  }
+};
+
+Exit run_doctor(const Arguments& arguments) {
+  const bool as_json = arguments.has("--json");
+  std::vector<std::string> lines;
+  const auto add = [&](const DoctorLine& line) {
+    lines.push_back(as_json ? line.as_json() : line.as_text());
+  };
+  int problems = 0;
+  int warnings = 0;
+  Exit status = Exit::done;
+  for (const Checkup& checkup : examine_everything(configuration_path(arguments))) {
+    if (checkup.concerns.empty()) add({"ok", checkup.area, checkup.all_clear});
+    for (const upkeep::Concern& concern : checkup.concerns) {
+      add({concern.is_acute ? "problem" : "warning", checkup.area, concern.fact, concern.remedy});
+      ++(concern.is_acute ? problems : warnings);
+      if (!concern.is_acute) continue;
+      status = std::max(status, checkup.area == "configuration" ? Exit::misused : Exit::failed);
+    }
+  }
+  print_line(as_json ? fmt::format(R"({{"findings":[{}]}})", join(lines, ","))
+                     : fmt::format("{}\n\n{}, {}.", join(lines, "\n"), counted(problems, "problem"),
+                                   counted(warnings, "warning")));
+  return status;
+}
+
+const Registration doctor_registration({
+    .name = "doctor",
+    .group = Group::operate,
+    .summary = "Examine the configuration, the machine and the database, and suggest remedies",
+    .example = "sudo ukebako doctor",
+    .parameters = {{"--json", "", "Print the findings as JSON"}},
+    .run = run_doctor,
+});
+
+}  // namespace
+}  // namespace ukebako::cli
