@@ -1,0 +1,76 @@
+// Calls to the admin API. URLs are relative, so the page works under any prefix of a proxy.
+import { t, translated } from './i18n.js';
+
+/** @import { Phrase } from './i18n.js' */
+/** @typedef {Record<string, string | number | null | undefined>} Params */
+
+/** @type {Record<string, Phrase>} */
+const ERRORS = {
+  forbidden: 'This sign-in may not do that.',
+  not_found: 'It does not exist, or is no longer kept.',
+  too_many_attempts: 'Too many wrong tokens. Wait a moment and try again.',
+};
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status 0 when the server could not be reached
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * A path with those of `params` that have a value.
+ * @param {string} path
+ * @param {Params} [params]
+ */
+export function withParams(path, params = {}) {
+  const pairs = Object.entries(params)
+    .filter(([, value]) => value || value === 0)
+    .map(([name, value]) => `${name}=${encodeURIComponent(String(value)).replaceAll('%3A', ':')}`);
+  return pairs.length > 0 ? `${path}?${pairs.join('&')}` : path;
+}
+
+/**
+ * Resolves to a successful reply, and throws an ApiError for any other.
+ * @param {string} path
+ * @param {RequestInit} [options]
+ */
+export async function request(path, options = {}) {
+  const reply = await fetch(`api/${path}`, { cache: 'no-store', ...options }).catch(() => {
+    options.signal?.throwIfAborted();
+    throw new ApiError(0, t('Cannot reach ukebako.'));
+  });
+  if (reply.ok) return reply;
+  // A proxy's error page is not JSON.
+  const { error } = await reply.json().catch(() => ({}));
+  if (!error) throw new ApiError(0, `${t('Cannot reach ukebako.')} (HTTP ${reply.status})`);
+  throw new ApiError(reply.status, translated(ERRORS[error.code], error.message));
+}
+
+/**
+ * @param {string} path
+ * @param {Params} [params]
+ * @param {AbortSignal} [signal]
+ */
+export async function get(path, params, signal) {
+  const reply = await request(withParams(path, params), { signal });
+  return reply.json();
+}
+
+/**
+ * @param {'POST' | 'DELETE'} method
+ * @param {string} path
+ * @param {object} [json]
+ */
+export async function send(method, path, json = {}) {
+  const content = { headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(json) };
+  const reply = await request(path, { method, ...(method === 'POST' && content) });
+  return reply.json();
+}

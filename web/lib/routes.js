@@ -1,0 +1,56 @@
+// The URLs of the views, and the queries that they link to.
+import { withParams } from './api.js';
+
+/** @import { Route } from './types.js' */
+
+/** @param {string} segment */
+function decode(segment) {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment; // A typed `%` stands for itself.
+  }
+}
+
+/** @returns {Route} */
+export function currentRoute() {
+  const [, path, query] = location.hash.match(/^#\/?([^?]*)\??(.*)$/) ?? ['', '', ''];
+  const [view, ...parts] = path.split('/').filter(Boolean).map(decode);
+  return { view: view ?? 'events', parts, params: new URLSearchParams(query) };
+}
+
+/** @param {string} q */
+export const inboxUrl = (q) => withParams('#/', { q });
+
+/**
+ * A term of a query, such as `type:push`.
+ * @param {string} name
+ * @param {string} value
+ */
+export const term = (name, value) =>
+  `${name}:${/[\s"]/.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value}`;
+
+/**
+ * The words and terms of a query, as typed.
+ * @param {string} q
+ * @returns {string[]}
+ */
+export const tokensOf = (q) => q.match(/(?:"(?:\\.|[^"\\])*"?|[^\s"])+/g) ?? [];
+
+/**
+ * Whether the server has to read bodies to answer a query.
+ * @param {string} q
+ */
+export const searchesBodies = (q) =>
+  tokensOf(q).some(
+    (token) => !/^-?(source|type|status|id|entity|after|before|is|reason|failed):/i.test(token),
+  );
+
+/**
+ * The query with `terms` in place of those that `replaced` matches.
+ * @param {string} q
+ * @param {RegExp} replaced
+ * @param {string[]} terms
+ */
+export const refine = (q, replaced, ...terms) =>
+  [...tokensOf(q).filter((token) => !replaced.test(token)), ...terms].join(' ').trim();

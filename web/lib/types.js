@@ -1,0 +1,114 @@
+// The replies of the admin API, which app/admin/openapi.json describes, and the shape of a view.
+
+/**
+ * @typedef {'unknown_version' | 'unknown_type' | 'invalid_schema' | 'invalid_json' | 'missing_id'}
+ *   QuarantineReason
+ * @typedef {'retry' | 'replay' | 'release' | 'cancel' | 'delete'} Action
+ * @typedef {'pending' | 'processing' | 'succeeded' | 'failed'} Progress
+ * @typedef {Record<Progress | 'quarantined', number>} Counts
+ */
+
+/**
+ * @typedef {{
+ *   id: number, source: string, event_id: string, event_type: string,
+ *   schema_version: string?, entity: string?, sequence: string?,
+ *   status: Progress, quarantine: QuarantineReason?, note: string?,
+ *   occurred_at: string?, received_at: string, processed_at: string?,
+ *   body_size: number, duplicates: number, deliveries: Delivery[],
+ * }} Event
+ *
+ * @typedef {{events: Event[], next_cursor: string?, searched_back_to: string?}} EventPage
+ *
+ * @typedef {Event & {
+ *   id_origin: string, sent_at: string?, last_duplicate_at: string?, body_sha256: string,
+ *   method: string, path: string, query: string, headers: {name: string, value: string}[],
+ *   batch_size: number?, reply_size: number?,
+ *   attempts: Attempt[], history: Deed[], variants: Variant[],
+ * }} EventDetail
+ *
+ * @typedef {{
+ *   destination: string, message_id: string, status: Progress | 'skipped',
+ *   reason: string?, note: string?, attempts: number,
+ *   routed_at: string, due_at: string?, in_line: boolean, finished_at: string?,
+ * }} Delivery
+ *
+ * @typedef {{
+ *   destination: string, number: number, message_id: string, started_at: string,
+ *   duration_ms: number?, outcome: 'ok' | 'retry' | 'permanent' | 'interrupted' | null,
+ *   code: number?, summary: string?, output: string,
+ * }} Attempt
+ *
+ * @typedef {{
+ *   at: string, action: string, destination: string?, forced: boolean, note: string?,
+ * }} Deed
+ *
+ * @typedef {{
+ *   id: number, kind: 'duplicate' | 'corrected', received_at: string, body_size: number,
+ *   note: string?,
+ * }} Variant
+ */
+
+/**
+ * @typedef {{
+ *   version: string, role: 'admin' | 'viewer', time_zone: string, revision: string,
+ *   counts: Counts, rejected: number, stalled: number, jobs: Job[], problems: Problem[],
+ * }} Status
+ *
+ * @typedef {{code: string, subject: string?, message: string}} Problem
+ *
+ * @typedef {{
+ *   id: number, action: Action, q: string, state: 'running' | 'done' | 'stopped' | 'failed',
+ *   count: number, changed: number, skipped: number, message: string?,
+ * }} Job
+ *
+ * @typedef {{at: string, arrived: number, failed: number}} Hour
+ *
+ * @typedef {{
+ *   source: string, reason: QuarantineReason, count: number, q: string, values: string[],
+ *   newest: Event, accept_with: string?,
+ * }} QuarantineGroup
+ *
+ * @typedef {{
+ *   source: string, reason: string, message: string, status: number, count: number,
+ *   last_at: string, sample: {peer?: string, method?: string, size?: number, headers?: string[]},
+ * }} Rejection
+ *
+ * @typedef {{
+ *   name: string, configured: boolean, provider: string?, url: string?, counts: Counts,
+ *   rejected: number, last_event_at: string?, token_waiting: boolean, catch_up: CatchUp?,
+ * }} Source
+ *
+ * @typedef {{
+ *   last_run_at: string?, last_error: string?, last_requested: number, recovered: Event[],
+ *   recovered_count: number, waiting: number, given_up: number,
+ * }} CatchUp
+ *
+ * @typedef {{
+ *   name: string, configured: boolean, kind: string?, from: string[], order: string?,
+ *   state: 'active' | 'held' | 'paused' | 'disabled', reason: string?, failing_since: string?,
+ *   not_before: string?, counts: Record<Progress | 'skipped', number>,
+ * }} Destination
+ *
+ * @typedef {{book: string, name: string, rows: number, columns: number, revision: number}} Sheet
+ * @typedef {string | number | boolean | {date: string}} Cell
+ * @typedef {{
+ *   sheet: Sheet, header: Cell[], rows: {number: number, cells: Cell[]}[], next_cursor: string?,
+ * }} RowPage
+ */
+
+/**
+ * @typedef {object} Route
+ * @property {string} view The first segment after `#/`.
+ * @property {string[]} parts The other segments.
+ * @property {URLSearchParams} params
+ */
+
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {(route: Route, signal: AbortSignal) => Promise<void>} show Brings the view up to date.
+ *   Called for each of its URLs and whenever the server's data may have changed. A call aborts the
+ *   signal of the one before.
+ */
+
+export {};

@@ -1,0 +1,68 @@
+// Toasts and dialogs.
+import { messageOf } from '../lib/api.js';
+import { h, render, submitted } from '../lib/dom.js';
+import { t } from '../lib/i18n.js';
+import { icon } from './icons.js';
+
+/** @import { Content } from '../lib/dom.js' */
+
+const TOAST_MS = 5000;
+
+export const toasts = h('div', { class: 'toasts', role: 'status' });
+
+/** @param {() => void} onclick */
+export const dismissButton = (onclick) =>
+  h('button', { class: 'button quiet', 'aria-label': t('Dismiss'), onclick }, icon('close'));
+
+/**
+ * Takes the place of the last toast. Bad news stays until it is dismissed.
+ * @param {string} message
+ * @param {'good' | 'bad'} [tone]
+ */
+export function toast(message, tone = 'good') {
+  const element = h(
+    'div',
+    `toast ${tone}`,
+    icon(tone === 'good' ? 'done' : 'warning'),
+    h('p', {}, message),
+    dismissButton(() => element.remove()),
+  );
+  toasts.replaceChildren(element);
+  if (tone === 'good') setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/**
+ * @typedef {object} Confirmation
+ * @property {string} label
+ * @property {(fields: FormData) => Promise<unknown>} run If it throws, the dialog stays and says why.
+ * @property {boolean} [isDangerous]
+ */
+
+/**
+ * @param {string} title
+ * @param {Content} content
+ * @param {Confirmation} [confirmation]
+ */
+export function openDialog(title, content, confirmation) {
+  const fault = h('p', { class: 'fault', role: 'alert' });
+  const kind = confirmation?.isDangerous ? 'danger' : 'primary';
+  const confirm = h('button', `button ${kind}`, confirmation?.label);
+  const close = () => dialog.close();
+  const onsubmit = submitted(async (fields) => {
+    confirm.disabled = true;
+    await confirmation?.run(fields).then(close, (error) => render(fault, messageOf(error)));
+    confirm.disabled = false;
+  });
+  const buttons = [
+    h('button', { class: 'button', type: 'button', onclick: close }, t('Close')),
+    confirmation && confirm,
+  ];
+  const dialog = h(
+    'dialog',
+    { 'aria-label': title },
+    h('form', { onsubmit }, h('h2', {}, title), content, fault, h('div', 'buttons', buttons)),
+  );
+  dialog.addEventListener('close', () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+}

@@ -1,0 +1,54 @@
+// The views as the navigation and the keyboard know them, by the first segment of their URLs.
+
+/** @import { Phrase } from '../lib/i18n.js' */
+/** @import { Status } from '../lib/types.js' */
+/** @import { IconName } from './icons.js' */
+
+/**
+ * @typedef {object} Place
+ * @property {Phrase} title
+ * @property {string} href
+ * @property {IconName} icon
+ * @property {string} key Goes there, after `g`.
+ * @property {(status: Status) => number} [count] Of what needs attention there.
+ * @property {Phrase} [counted]
+ */
+
+/** @type {Record<string, Place>} */
+export const PLACES = {
+  events: {
+    title: 'Inbox',
+    href: '#/',
+    icon: 'inbox',
+    key: 'i',
+    count: ({ counts }) => counts.failed,
+    counted: 'Failed',
+  },
+  quarantine: {
+    title: 'Quarantine',
+    href: '#/quarantine',
+    icon: 'shield',
+    key: 'q',
+    count: ({ counts }) => counts.quarantined,
+    counted: 'Quarantined',
+  },
+  rejections: {
+    title: 'Rejections',
+    href: '#/rejections',
+    icon: 'ban',
+    key: 'r',
+    count: ({ rejected }) => rejected,
+    counted: 'Refused in 24 hours',
+  },
+  sources: { title: 'Sources', href: '#/sources', icon: 'enter', key: 's' },
+  destinations: {
+    title: 'Destinations',
+    href: '#/destinations',
+    icon: 'send',
+    key: 'd',
+    count: ({ stalled }) => stalled,
+    counted: 'Held, paused or disabled',
+  },
+  sheets: { title: 'Sheets', href: '#/sheets', icon: 'grid', key: 't' },
+  checker: { title: 'Signature checker', href: '#/checker', icon: 'key', key: 'c' },
+};

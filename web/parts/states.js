@@ -1,0 +1,108 @@
+// What the states and codes of the API are called, and how they look.
+import { t } from '../lib/i18n.js';
+
+/** @import { Phrase } from '../lib/i18n.js' */
+/** @import { Action, Delivery, Destination, Event, QuarantineReason } from '../lib/types.js' */
+/** @import { IconName } from './icons.js' */
+/** @import { Look } from './widgets.js' */
+
+/** @satisfies {Record<string, Look>} */
+const LOOKS = {
+  pending: ['busy', 'clock', 'Waiting'],
+  retrying: ['warn', 'retry', 'Retrying'],
+  processing: ['busy', 'running', 'Running'],
+  succeeded: ['good', 'done', 'Succeeded'],
+  failed: ['bad', 'cross', 'Failed'],
+  cancelled: ['plain', 'ban', 'Cancelled'],
+  skipped: ['plain', 'minus', 'Skipped'],
+  unrouted: ['plain', 'minus', 'Not routed'],
+  quarantined: ['warn', 'shield', 'Quarantined'],
+};
+
+/** @type {Record<Destination['state'], Look>} */
+export const DESTINATION_LOOKS = {
+  active: ['good', 'done', 'Active'],
+  held: ['warn', 'clock', 'Held'],
+  paused: ['plain', 'paused', 'Paused'],
+  disabled: ['bad', 'ban', 'Disabled'],
+};
+
+/** @type {Record<QuarantineReason, Phrase>} */
+export const QUARANTINE_REASONS = {
+  unknown_version: 'Unknown version',
+  unknown_type: 'Unknown type',
+  invalid_schema: 'Does not fit its schema',
+  invalid_json: 'Broken JSON',
+  missing_id: 'No id',
+};
+
+/** @param {Delivery} delivery */
+export function deliveryLook({ status, reason, attempts }) {
+  if (reason === 'cancelled') return LOOKS.cancelled;
+  return status === 'pending' && attempts > 0 ? LOOKS.retrying : LOOKS[status];
+}
+
+// Of an event's deliveries, the first of these speaks for it.
+const { processing, retrying, pending, failed, cancelled, succeeded, skipped } = LOOKS;
+const PRECEDENCE = [processing, retrying, pending, failed, cancelled, succeeded, skipped];
+
+/**
+ * @param {Event} event
+ * @returns {Look}
+ */
+export function eventLook({ status, quarantine, deliveries }) {
+  if (quarantine) return LOOKS.quarantined;
+  if (status === 'pending') return pending;
+  const looks = deliveries.map(deliveryLook);
+  const undelivered = status === 'succeeded' ? LOOKS.unrouted : LOOKS[status];
+  return PRECEDENCE.find((look) => looks.includes(look)) ?? undelivered;
+}
+
+/** @param {Event} event */
+export const titleOf = (event) => event.event_type || t('(no type)');
+
+/**
+ * @type {Record<Action, {
+ *   icon: IconName, label: Phrase, question: Phrase, meaning: Phrase, done: Phrase, force?: Phrase,
+ * }>}
+ */
+export const ACTIONS = {
+  retry: {
+    icon: 'retry',
+    label: 'Retry',
+    question: 'Retry {n} event?|Retry {n} events?',
+    meaning: 'Failed deliveries run again, under the same message id.',
+    done: 'The retry is queued.',
+    force: 'Run even if a newer event has gone first',
+  },
+  replay: {
+    icon: 'replay',
+    label: 'Replay',
+    question: 'Replay {n} event?|Replay {n} events?',
+    meaning: 'Routes again under the current configuration. Receivers see new message ids.',
+    done: 'The replay is queued.',
+    force: 'Run even if a newer event has gone first',
+  },
+  release: {
+    icon: 'unlock',
+    label: 'Release',
+    question: 'Release {n} event?|Release {n} events?',
+    meaning: 'Checks again under the current configuration. What still does not pass stays here.',
+    done: 'Released.',
+    force: 'Also release what does not pass',
+  },
+  cancel: {
+    icon: 'ban',
+    label: 'Cancel',
+    question: 'Cancel {n} event?|Cancel {n} events?',
+    meaning: 'Waiting and running deliveries end. You can retry them later.',
+    done: 'Cancelled.',
+  },
+  delete: {
+    icon: 'trash',
+    label: 'Delete',
+    question: 'Delete {n} event?|Delete {n} events?',
+    meaning: 'Body and history go for good. The id is remembered, so a resend is a duplicate.',
+    done: 'Deleted.',
+  },
+};

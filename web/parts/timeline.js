@@ -1,0 +1,291 @@
+// What happened to an event, in order and in plain words, ending with what happens next.
+import { h } from '../lib/dom.js';
+import { formatDuration, formatMoment, formatRelative, formatSize } from '../lib/format.js';
+import { t } from '../lib/i18n.js';
+import { deliveryButton } from './actions.js';
+import { icon } from './icons.js';
+import { ACTIONS, DESTINATION_LOOKS, QUARANTINE_REASONS } from './states.js';
+import { badge, moment } from './widgets.js';
+
+/** @import { Content } from '../lib/dom.js' */
+/** @import { Phrase } from '../lib/i18n.js' */
+/** @import { Attempt, Deed, Delivery, Destination, EventDetail } from '../lib/types.js' */
+/** @import { IconName } from './icons.js' */
+/** @import { Tone } from './widgets.js' */
+
+/**
+ * @typedef {object} Step
+ * @property {string} key
+ * @property {string?} at null for what is still to come
+ * @property {[Tone, IconName]} mark
+ * @property {string} title
+ * @property {Content} [detail]
+ * @property {Content} [more] Goes below.
+ */
+
+/** @type {Record<NonNullable<Attempt['outcome']> | 'running', [Tone, IconName, Phrase]>} */
+const OUTCOMES = {
+  running: ['busy', 'running', '{name}: attempt {n} is running'],
+  ok: ['good', 'done', '{name}: attempt {n} succeeded'],
+  retry: ['bad', 'cross', '{name}: attempt {n} failed'],
+  permanent: ['bad', 'cross', '{name}: attempt {n} failed'],
+  interrupted: ['warn', 'ban', '{name}: attempt {n} was interrupted'],
+};
+
+/** @type {Record<string, Phrase>} */
+const ENDINGS = {
+  permanent: '{name}: not retried, since it would fail again',
+  exhausted: '{name}: no retries are left',
+  interrupted: '{name}: not run again after the interruption',
+  cancelled: '{name}: cancelled',
+  stale: '{name}: skipped, since a later sequence has run',
+  superseded: '{name}: skipped, since a newer event took its place',
+  unwanted: '{name}: skipped, since it no longer wants this event',
+};
+
+/** @type {Record<string, [IconName, Phrase]>} */
+const DEEDS = {
+  retry: [ACTIONS.retry.icon, 'Retry requested'],
+  replay: [ACTIONS.replay.icon, 'Replay requested'],
+  release: [ACTIONS.release.icon, 'Release requested'],
+  cancel: [ACTIONS.cancel.icon, 'Cancellation requested'],
+  correct: ['inbox', 'The sender corrected the body'],
+};
+
+/**
+ * @param {EventDetail} event
+ * @param {string} selection
+ * @param {Phrase} phrase
+ * @param {number} size
+ */
+function bodyLink({ id }, selection, phrase, size) {
+  const href = `api/events/${id}/body?${selection}`;
+  return h('a', { href, download: true }, t(phrase, { size: formatSize(size) }));
+}
+
+/**
+ * @param {EventDetail} event
+ * @returns {(Step | false)[]}
+ */
+function arrival(event) {
+  const { received_at: at, source, sent_at, batch_size, duplicates } = event;
+  if (source === 'ukebako') {
+    return [{ key: 'received', at, mark: ['plain', 'inbox'], title: t('Raised by ukebako') }];
+  }
+  return [
+    sent_at !== null && {
+      key: 'sent',
+      at: sent_at,
+      mark: ['warn', 'clock'],
+      title: t('First sent, but did not arrive'),
+      detail: t('Catch-up asked GitHub to send it again.'),
+    },
+    {
+      key: 'received',
+      at,
+      mark: ['plain', 'inbox'],
+      title: t('Received from {name}, verified and stored', { name: source }),
+      detail: batch_size !== null && [
+        t('It came in a batch.'),
+        ' ',
+        bodyLink(event, 'part=batch', 'The request as received ({size})', batch_size),
+      ],
+    },
+    duplicates > 0 && {
+      key: 'duplicates',
+      at: event.last_duplicate_at,
+      mark: ['plain', 'copy'],
+      title: t('Came {n} more time|Came {n} more times', { n: duplicates }),
+      detail: t('A duplicate runs nothing.'),
+    },
+  ];
+}
+
+/**
+ * @param {EventDetail} event
+ * @returns {Step[]}
+ */
+const otherBodies = (event) =>
+  event.variants.map(({ id, kind, received_at, body_size, note }) => ({
+    key: `variant ${id}`,
+    at: received_at,
+    mark: ['warn', kind === 'corrected' ? 'shield' : 'copy'],
+    title: t(kind === 'corrected' ? 'An earlier body was quarantined' : 'A duplicate differed'),
+    detail: [note && `${note} `, bodyLink(event, `variant=${id}`, 'That body ({size})', body_size)],
+  }));
+
+/**
+ * @param {Deed} deed
+ * @param {number} index
+ * @returns {Step}
+ */
+function deedStep({ at, action, destination, forced, note }, index) {
+  const [name, phrase] = DEEDS[action];
+  const detail = [destination, forced && t('forced'), note].filter(Boolean).join(' · ');
+  return { key: `deed ${index}`, at, mark: ['plain', name], title: t(phrase), detail };
+}
+
+/**
+ * @param {EventDetail} event
+ * @returns {Step[]}
+ */
+function routing({ status, quarantine, note, processed_at: at, deliveries }) {
+  const key = 'routing';
+  if (quarantine) {
+    const title = `${t('Quarantined')}: ${t(QUARANTINE_REASONS[quarantine])}`;
+    return [{ key, at, mark: ['warn', 'shield'], title, detail: note }];
+  }
+  if (status === 'pending') {
+    return [{ key, at: null, mark: ['busy', 'clock'], title: t('Waiting to be routed') }];
+  }
+  if (deliveries.length === 0) {
+    return [{ key, at, mark: ['plain', 'minus'], title: t('Not routed'), detail: note }];
+  }
+  return [...new Set(deliveries.map(({ routed_at }) => routed_at))].map((time) => {
+    const names = deliveries.filter((one) => one.routed_at === time).map((one) => one.destination);
+    const title = t('Routed to {names}', { names: names.join(', ') });
+    return { key: `${key} ${time}`, at: time, mark: ['plain', 'route'], title };
+  });
+}
+
+/**
+ * @param {Attempt} attempt
+ * @param {boolean} isLatest Of its delivery. The output of the others starts folded.
+ * @returns {Step}
+ */
+function attemptStep(attempt, isLatest) {
+  const { destination: name, number: n, started_at: at, outcome, code, output } = attempt;
+  const [tone, iconName, phrase] = OUTCOMES[outcome ?? 'running'];
+  const duration = attempt.duration_ms ?? (outcome ? null : Date.now() - Date.parse(at));
+  const scroller = { class: outcome ? 'output' : 'output live', tabindex: 0 };
+  return {
+    key: `attempt ${name} ${n}`,
+    at,
+    mark: [tone, iconName],
+    title: t(phrase, { name, n }),
+    detail: [
+      code !== null && h('span', 'tag', t('Status {code}', { code: String(code) })),
+      duration !== null && h('span', 'tag', formatDuration(Math.max(0, duration))),
+      attempt.summary,
+    ],
+    more:
+      output &&
+      h(
+        'details',
+        { open: isLatest },
+        h('summary', {}, t('Output')),
+        h('div', scroller, h('pre', {}, withoutColours(output))),
+      ),
+  };
+}
+
+const ESCAPE = String.fromCharCode(0x1b);
+const TERMINAL_CODES = new RegExp(`${ESCAPE}\\[[0-9;?]*[A-Za-z]`, 'g');
+
+/** @param {string} output */
+const withoutColours = (output) => output.replace(TERMINAL_CODES, '');
+
+/**
+ * Why a delivery ended without success.
+ * @param {EventDetail} event
+ * @param {Delivery} delivery
+ * @returns {Step}
+ */
+function endingStep(event, { destination, status, reason, note, finished_at }) {
+  const isFailed = status === 'failed';
+  const isShared = event.deliveries.length > 1;
+  const mayForce = !isFailed && reason !== 'unwanted' && event.processed_at !== null;
+  return {
+    key: `ending ${destination}`,
+    at: finished_at,
+    mark: [isFailed && reason !== 'cancelled' ? 'bad' : 'plain', 'minus'],
+    title: t(ENDINGS[reason ?? ''] ?? '{name}: ended', { name: destination }),
+    detail: !event.attempts.some(({ summary }) => summary === note) && note,
+    more: [
+      isFailed && isShared && deliveryButton(t('Retry this one'), 'retry', event, { destination }),
+      mayForce && deliveryButton(t('Run anyway'), 'replay', event, { destination, force: true }),
+    ],
+  };
+}
+
+/**
+ * What a waiting delivery waits for.
+ * @param {Delivery} delivery
+ * @param {Destination} [destination]
+ * @returns {Step}
+ */
+function waitingStep({ destination: name, due_at, in_line, attempts }, destination) {
+  /** @type {Omit<Step, 'title'>} */
+  const step = { key: `waiting ${name}`, at: null, mark: ['busy', 'clock'] };
+  if (destination && destination.state !== 'active') {
+    return {
+      ...step,
+      title: t('{name}: waiting for the destination', { name }),
+      detail: [
+        h('a', { href: '#/destinations' }, badge(DESTINATION_LOOKS[destination.state])),
+        destination.reason,
+      ],
+    };
+  }
+  if (in_line) return { ...step, title: t('{name}: waiting for earlier events', { name }) };
+  if (due_at === null || Date.parse(due_at) <= Date.now()) {
+    return { ...step, title: t('{name}: waiting for its turn', { name }) };
+  }
+  const values = { name, n: attempts + 1, when: formatRelative(due_at) };
+  const title = t('{name}: attempt {n} is due {when}', values);
+  return { ...step, title, detail: formatMoment(due_at) };
+}
+
+/**
+ * @param {EventDetail} event
+ * @param {Destination[]} destinations
+ * @returns {(Step | false)[]}
+ */
+function deliverySteps(event, destinations) {
+  const { attempts, deliveries, reply_size } = event;
+  const latest = new Map(attempts.map((attempt) => [attempt.destination, attempt]));
+  return [
+    ...attempts.map((attempt) => attemptStep(attempt, latest.get(attempt.destination) === attempt)),
+    ...deliveries.map((delivery) => {
+      const destination = destinations.find(({ name }) => name === delivery.destination);
+      if (delivery.status === 'pending') return waitingStep(delivery, destination);
+      return ['failed', 'skipped'].includes(delivery.status) && endingStep(event, delivery);
+    }),
+    reply_size !== null && {
+      key: 'reply',
+      at: event.processed_at,
+      mark: ['plain', 'leave'],
+      title: t('The output is kept as the reply'),
+      detail: bodyLink(event, 'part=reply', 'The reply ({size})', reply_size),
+    },
+  ];
+}
+
+/**
+ * @param {EventDetail} event
+ * @param {Destination[]} destinations
+ */
+export function timeline(event, destinations) {
+  /** @param {Step} step */
+  const timeOf = ({ at }) => (at === null ? Number.MAX_SAFE_INTEGER : Date.parse(at));
+  const steps = [
+    ...arrival(event),
+    ...otherBodies(event),
+    ...event.history.map(deedStep),
+    ...routing(event),
+    ...deliverySteps(event, destinations),
+  ]
+    .filter((step) => step !== false)
+    .sort((a, b) => timeOf(a) - timeOf(b));
+  const items = steps.map(({ key, at, mark: [tone, name], title, detail, more }) =>
+    h(
+      'li',
+      { class: tone, 'data-key': key },
+      icon(name),
+      h('div', 'step-head', h('strong', {}, title), at && moment(at)),
+      detail && h('p', {}, detail),
+      more,
+    ),
+  );
+  return h('ol', 'timeline', items);
+}
