@@ -1,0 +1,54 @@
+-- For wrk, with one thread. Sends the request in a file, with a fresh UUID in place of {id}. When
+-- the time is up it waits for the replies that are still due, so that the number of events stored
+-- can be held against the number acknowledged exactly. Its last line is JSON.
+-- Arguments: FILE SECONDS SEED
+local ffi = require('ffi')
+ffi.cdef([[
+  struct timespec { long seconds, nanoseconds; };
+  int clock_gettime(int, struct timespec*);
+  int getpid(void);
+  int kill(int, int);
+]])
+local MONOTONIC, SIGINT = 1, 2
+
+local moment = ffi.new('struct timespec')
+local function now()
+  ffi.C.clock_gettime(MONOTONIC, moment)
+  return tonumber(moment.seconds) + tonumber(moment.nanoseconds) / 1e9
+end
+
+local function hex4() return math.random(0, 0xffff) end
+
+local before, after, seconds, started, worker
+
+function setup(thread) worker = thread end
+
+function init(args)
+  before, after = assert(io.open(args[1], 'rb')):read('*a'):match('^(.-){id}(.*)$')
+  seconds = tonumber(args[2])
+  math.randomseed(tonumber(args[3]))
+  -- wrk asks for one request only to look at it.
+  sent, answered, acknowledged, elapsed = -1, 0, 0, 0
+end
+
+function request()
+  if sent == 0 then started = now() end
+  -- An empty request leaves its connection silent.
+  if sent > 0 and now() - started >= seconds then return '' end
+  sent = sent + 1
+  return before .. string.format('%04x%04x-%04x-%04x-%04x-%04x%04x%04x',
+    hex4(), hex4(), hex4(), hex4(), hex4(), hex4(), hex4(), hex4()) .. after
+end
+
+function response(status)
+  answered = answered + 1
+  if status >= 200 and status < 300 then acknowledged = acknowledged + 1 end
+  elapsed = now() - started
+  if answered == sent and elapsed >= seconds then ffi.C.kill(ffi.C.getpid(), SIGINT) end
+end
+
+function done(_, latency)
+  print(string.format('{"sent":%d,"acknowledged":%d,"seconds":%f,"p50":%f,"p99":%f}',
+    worker:get('sent'), worker:get('acknowledged'), worker:get('elapsed'),
+    latency:percentile(50) / 1000, latency:percentile(99) / 1000))
+end
