@@ -9,7 +9,7 @@ install(FILES packaging/ukebako.service packaging/ukebako.socket packaging/ukeba
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions
         RENAME ukebako)
 install(FILES LICENSE DESTINATION ${doc} RENAME copyright)
-install(DIRECTORY packaging/examples DESTINATION ${doc})
+install(DIRECTORY packaging/examples DESTINATION ${doc} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs/ DESTINATION ${doc}/manual)
 
 # The man page is made from the executable's own help, so the two cannot differ.
