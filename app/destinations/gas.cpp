@@ -169,9 +169,10 @@ class GasDestination : public Destination {
   }
 
   void avoid_a_second_run(Outcome& outcome) const {
+    // With a symptom it could become a probe, and run more often than `retry` allows.
+    outcome.symptom = Symptom::none;
     if (outcome.verdict != Verdict::retry || settings_.retry_is_set) return;
     outcome.verdict = Verdict::permanent;
-    outcome.symptom = Symptom::none;
     outcome.summary += " The script may have run, so this is not retried unless retry is set.";
   }
 
