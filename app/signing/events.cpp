@@ -72,6 +72,7 @@ bool should_be_json(BodyRule rule, const Request& request) {
 void read_id(const Profile& profile, const Document& document, Envelope& envelope) {
   const Preset& preset = *profile.preset;
   auto id = profile.id ? value_of(document, *profile.id) : std::nullopt;
+  if (id && profile.id->kind() == Selector::Kind::event) id = to_hex(sha256(*id));  // the body
   if (!id && (!profile.id || preset.fallback != Fallback::refuse)) {
     id = preset.id.read(document);
     if (id && !preset.id_lasts) envelope.id_origin = IdOrigin::content;
