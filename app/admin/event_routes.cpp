@@ -89,9 +89,8 @@ Reply stream_export(const Call& call) {
   const bool is_csv = format == ExportFormat::csv;
   return {download("events." + name, is_csv ? "text/csv; charset=utf-8" : "application/x-ndjson"),
           [scan, format, zone = call.config.time_zone](net::Sink& sink) {
-            export_events(scan, *format, zone, [&](std::string_view piece) {
-              return piece.empty() ? sink.wait(0ms) : sink.write(piece);
-            });
+            export_events(scan, *format, zone,
+                          [&](std::string_view piece) { return sink.write(piece); });
           }};
 }
 
