@@ -18,12 +18,10 @@
 #include "config/config.h"
 #include "model/event_filter.h"
 #include "model/http.h"
+#include "model/workbook.h"
 #include "net/server.h"
 #include "store/store.h"
 
-namespace ukebako {
-class Workbooks;
-}
 namespace ukebako::worker {
 class Worker;
 }
