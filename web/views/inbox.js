@@ -26,7 +26,7 @@ const FILTERS = [
   ['All', ''],
   ['Failed', 'status:failed'],
   ['Quarantined', 'is:quarantined'],
-  ['In progress', 'status:processing'],
+  ['In progress', 'status:pending,processing'],
   ['Succeeded', 'status:succeeded'],
 ];
 

@@ -33,6 +33,7 @@ const CAUSES = {
   too_large: 'Too large',
   too_fast: 'Too fast',
   too_slow: 'Too slow',
+  unsupported_encoding: 'Unsupported encoding',
   bad_request: 'Malformed request',
   busy: 'Too busy',
   not_stored: 'Could not be stored',

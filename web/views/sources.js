@@ -58,9 +58,12 @@ function figures({ name, counts, rejected }) {
     'figures',
     figure(t('Succeeded'), counts.succeeded, { href: href('status:succeeded') }),
     figure(t('In progress'), counts.pending + counts.processing, {
-      href: href('status:processing'),
+      href: href('status:pending,processing'),
     }),
-    figure(t('Failed'), counts.failed, { href: href('status:failed'), tone: 'bad' }),
+    figure(t('Failed'), counts.failed, {
+      href: href('status:failed -is:quarantined'),
+      tone: 'bad',
+    }),
     figure(t('Quarantined'), counts.quarantined, { href: href('is:quarantined'), tone: 'warn' }),
     figure(t('Refused in 24 hours'), rejected, { href: '#/rejections', tone: 'bad' }),
   );
