@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kScheduledName = "ukebako-%Y%m%dT%H%M%SZ.db";
+constexpr const char* kScheduledName = "ukebako-%Y-%m-%dT%H%M%SZ.db";
 
 // A file in the making, which goes unless it has been renamed.
 struct PartialFile {
@@ -70,7 +70,7 @@ Result<store::DatabaseFacts> copy_and_check(const std::string& from, const Parti
 std::optional<std::string> set_database_aside(const std::string& path, Time now) {
   std::optional<std::string> aside;
   if (fs::exists(path) || fs::exists(path + "-wal")) {
-    aside = path + TimeZone().format(".replaced-%Y%m%dT%H%M%SZ", now);
+    aside = path + TimeZone().format(".replaced-%Y-%m-%dT%H%M%SZ", now);
     while (fs::exists(*aside)) *aside += '+';
   }
   if (fs::exists(path)) {

@@ -123,7 +123,7 @@ Duration back_up_if_due(const config::Config& config, const Clock& clock, const 
   const auto made = make_scheduled_backup(
       config, clock.now(), [&](const Progress& /*progress*/) { return !stop.stop_requested(); });
   if (made) log::info("Backed up to {}.", *made);
-  if (made || stop.stop_requested()) return 0ms;
+  if (made || stop.stop_requested()) return kUpkeepTick;
 
   const Duration retry = std::min(config.backup->every, kLongestBackupRetry);
   const std::string message = fmt::format(
