@@ -22,11 +22,15 @@ namespace {
 
 using store::EventSummary;
 
+std::string events_query_of(const Arguments& arguments) {
+  return join(arguments.all("QUERY"), " ") + ' ' + join(arguments.all("--query"), " ");
+}
+
 // What a reading command works on.
 struct EventReading {
   explicit EventReading(const Arguments& arguments)
       : config(load_configuration(arguments)),
-        filter(must(admin::parse_query(join(arguments.all("QUERY"), " "), config->time_zone,
+        filter(must(admin::parse_query(trim(events_query_of(arguments)), config->time_zone,
                                        system_clock().now()),
                     Exit::misused)),
         readers(must(store::Readers::open(config->data_dir))) {}
@@ -74,7 +78,7 @@ Exit run_events_list(const Arguments& arguments) {
   for (const EventSummary& event : page.events)
     add_event_row(table, event, reading.config->time_zone);
   if (page.events.empty()) {
-    print_line(arguments.has("QUERY") ? "No event matches." : "There are no events.");
+    print_line("No event matches.");
   } else {
     print(table.take_text());
   }
@@ -198,11 +202,16 @@ Exit run_events_tail(const Arguments& arguments) {
   }
 }
 
-Parameter events_query_parameter() {
-  return {"QUERY", "",
-          "Words to find in bodies, and the terms source:, type:, status:, id:, entity:, after:, "
-          "before:, is:quarantined, reason: and failed:DESTINATION",
-          Parameter::Count::any};
+std::vector<Parameter> with_events_query(std::vector<Parameter> parameters) {
+  parameters.insert(
+      parameters.begin(),
+      {{"QUERY", "",
+        "Words to find in bodies, and the terms source:, type:, status:, id:, entity:, after:, "
+        "before:, is:quarantined, reason: and failed:DESTINATION",
+        Parameter::Count::any},
+       {"--query", "QUERY", "The same, for one that starts with a minus sign",
+        Parameter::Count::any}});
+  return parameters;
 }
 
 const Registration kEventsList({
@@ -211,10 +220,9 @@ const Registration kEventsList({
     .summary = "List events, newest first",
     .example = "ukebako events list\n"
                "ukebako events list source:github status:failed after:2026-09-24",
-    .parameters = {events_query_parameter(),
-                   {"--limit", "N", "List this many at most; 50 by default"},
-                   {"--cursor", "ID", "Go on with the events before this one"},
-                   {"--json", "", "Print JSON, as the API gives it"}},
+    .parameters = with_events_query({{"--limit", "N", "List this many at most; 50 by default"},
+                                     {"--cursor", "ID", "Go on with the events before this one"},
+                                     {"--json", "", "Print JSON, as the API gives it"}}),
     .run = run_events_list,
 });
 
@@ -234,9 +242,9 @@ const Registration kEventsTail({
     .group = Group::read,
     .summary = "Print events as they arrive, and again when they finish",
     .example = "ukebako events tail\nukebako events tail status:failed --json",
-    .parameters = {events_query_parameter(),
-                   {"--last", "N", "Begin with this many earlier events; 10 by default"},
-                   {"--json", "", "Print a line of JSON for each"}},
+    .parameters = with_events_query({{"--last", "N",
+                                      "Begin with this many earlier events; 10 by default"},
+                                     {"--json", "", "Print a line of JSON for each"}}),
     .run = run_events_tail,
 });
 
@@ -245,7 +253,7 @@ const Registration kEventsExport({
     .group = Group::read,
     .summary = "Write out events with their bodies, newest first",
     .example = "ukebako events export source:stripe --format csv > stripe.csv",
-    .parameters = {events_query_parameter(), {"--format", "jsonl|csv", "jsonl by default"}},
+    .parameters = with_events_query({{"--format", "jsonl|csv", "jsonl by default"}}),
     .run = run_events_export,
 });
 

@@ -27,6 +27,7 @@ std::size_t display_width(std::string_view text) {
   while (!text.empty()) {
     std::mbstate_t state{};
     wchar_t character = L'?';
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe with a state of its own
     const std::size_t length = std::mbrtowc(&character, text.data(), text.size(), &state);
     const int cells = wcwidth(character);
     width += cells < 0 ? 1 : static_cast<std::size_t>(cells);

@@ -23,7 +23,7 @@ class SearchProbe {
  public:
   // `sql` gives the highest matching number from ?1 to ?2, and takes `values` from ?3 on.
   template <typename... Values>
-  SearchProbe(Connection& db, EventNumber stride, std::string sql, Values... values)
+  SearchProbe(Connection& db, EventNumber stride, std::string sql, const Values&... values)
       : stride_(stride), seek_([&db, sql = std::move(sql), values...](EventRange range) {
           return db.value<EventNumber>(sql, range.lowest, range.highest, values...);
         }) {}
@@ -77,7 +77,7 @@ class SearchClause {
 
   // For a condition that no index serves in the order of row numbers.
   template <typename... Values>
-  void walk(std::string_view condition, Values... values) {
+  void walk(std::string_view condition, const Values&... values) {
     probes_.emplace_back(*db_, kSearchStride, newest_where("NOT INDEXED", condition), values...);
   }
 
@@ -96,12 +96,12 @@ class SearchClause {
   }
 
   template <typename... Values>
-  void seek_with(std::string sql, Values... values) {
+  void seek_with(std::string sql, const Values&... values) {
     probes_.emplace_back(*db_, EventRange().highest, std::move(sql), values...);
   }
 
   template <typename... Values>
-  void seek(const std::string& index, std::string_view condition, Values... values) {
+  void seek(const std::string& index, std::string_view condition, const Values&... values) {
     seek_with(newest_where("INDEXED BY " + index, condition), values...);
   }
 
@@ -227,7 +227,7 @@ std::vector<EventNumber> matching_events(Connection& db, const EventFilter& filt
   LeapfrogSearch search(db, filter);
   std::vector<EventNumber> matching;
   for (const EventNumber number : numbers) {
-    if (search.ceiling({number, number}) == number && search.has_the_words(number)) {
+    if (number > 0 && search.ceiling({number, number}) == number && search.has_the_words(number)) {
       matching.push_back(number);
     }
   }

@@ -43,7 +43,8 @@ test('the link from `login` signs in once, and signing out ends the session', as
   await mine.send('DELETE', '/api/session');
   assert.match(mine.setCookie, /Max-Age=0/);
   assert.equal((await mine.send('GET', '/api/status', undefined, { cookie })).status, 401);
-  for (const secret of [code, cookie.split('=')[1], ADMIN_TOKEN]) assert(!inbox.log.includes(secret));
+  for (const secret of [code, cookie.split('=')[1], ADMIN_TOKEN])
+    assert(!inbox.log.includes(secret));
 });
 
 test('a session has the role of its token, and ends when that is replaced', async (t) => {
@@ -63,7 +64,7 @@ test('a session has the role of its token, and ends when that is replaced', asyn
   assert.equal((await inbox.cli(['login'])).status, 0);
 });
 
-test('wrong tokens are slowed, and neither a session nor the right token is locked out', async (t) => {
+test('wrong tokens are slowed, and nobody who is right is locked out', async (t) => {
   const inbox = await serve(t);
   const mine = browser(inbox);
   await mine.signIn({ token: ADMIN_TOKEN });
@@ -94,10 +95,16 @@ test('another site can neither rebind its name nor use the cookie', async (t) =>
   await mine.signIn({ token: ADMIN_TOKEN });
   for (const origin of ['https://other.example', 'null', inbox.url]) {
     assert.equal((await mine.pause({ origin })).json.error.code, 'bad_origin');
-    assert.equal((await browser(inbox, origin, 'localhost').signIn({ token: ADMIN_TOKEN })).status, 403);
+    assert.equal(
+      (await browser(inbox, origin, 'localhost').signIn({ token: ADMIN_TOKEN })).status,
+      403,
+    );
   }
   const bare = { method: 'POST', headers: { cookie: mine.cookie } };
-  assert.equal((await request(`${inbox.adminUrl}/api/destinations/deploy/pause`, bare)).status, 403);
+  assert.equal(
+    (await request(`${inbox.adminUrl}/api/destinations/deploy/pause`, bare)).status,
+    403,
+  );
   assert.equal((await inbox.api('/api/status')).json.stalled, 0);
 });
 

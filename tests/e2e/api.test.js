@@ -60,7 +60,10 @@ class DescribedApi {
     const content = (responses[status] ?? responses.default).content[type];
     assert(content, `${operation} is not described as giving ${type}`);
     if (type === 'application/json') {
-      assert(this.ajv.validate(content.schema, reply.json), `${operation}: ${this.ajv.errorsText()}`);
+      assert(
+        this.ajv.validate(content.schema, reply.json),
+        `${operation}: ${this.ajv.errorsText()}`,
+      );
     }
     const whole = reply.text + JSON.stringify(reply.headers);
     for (const secret of this.secrets) assert(!whole.includes(secret), `${operation} has a secret`);
@@ -116,7 +119,9 @@ async function tryActing(api, { failed, unwanted, quarantined }) {
   await api.call('POST /api/events/{id}/cancel', on(failed));
   await api.call('POST /api/destinations/{name}/resume', { values: { name: 'deploy' } });
 
-  const { job } = await api.call('POST /api/bulk', { json: { action: 'retry', q: 'id:first-push' } });
+  const { job } = await api.call('POST /api/bulk', {
+    json: { action: 'retry', q: 'id:first-push' },
+  });
   await until(async () => (await api.call('GET /api/bulk/{id}', on(job))).state === 'done');
   assert.equal((await api.call('DELETE /api/bulk/{id}', on(job))).changed, 1);
   await api.inbox.settled();
@@ -136,7 +141,8 @@ async function tryTheRest(api) {
   await api.call('POST /api/session', { json: { token: ADMIN_TOKEN } });
   await api.call('DELETE /api/session');
 
-  const notion = async () => (await api.call('GET /api/sources')).sources.find((it) => it.name === 'notion');
+  const notion = async () =>
+    (await api.call('GET /api/sources')).sources.find((it) => it.name === 'notion');
   await api.inbox.post('notion', { body: '{"verification_token":"secret_from_notion"}' });
   api.secrets.push('secret_from_notion');
   assert.equal((await notion()).token_waiting, true);
@@ -149,7 +155,11 @@ async function tryTheRest(api) {
 
 test('every operation answers as described, and shows no secret', async (t) => {
   const app = await receiver(t, () => ({ status: 200, body: '[]' }));
-  const catchUp = `catch_up = { hook = "repos/a/b/hooks/1", token = { file = "test.secret" }, api = "${app.url}", allow_private = true }`;
+  const catchUp = `[sources.mirror.catch_up]
+hook = "repos/a/b/hooks/1"
+token = { file = "test.secret" }
+api = "${app.url}"
+allow_private = true`;
   const more = `${source('mirror', 'github', catchUp)}
 [sources.notion]
 provider = "notion"
@@ -176,7 +186,7 @@ allow_private = true`;
   assert.deepEqual([...api.untried], []);
 });
 
-test('each operation needs a token, is closed to a viewer if it changes anything, and is absent from the receiving port', async (t) => {
+test('every operation needs a token and the admin port, and a viewer changes nothing', async (t) => {
   const inbox = await serve(t);
   await fill(inbox);
   const before = inbox.events();
@@ -191,7 +201,10 @@ test('each operation needs a token, is closed to a viewer if it changes anything
 
     const asViewer = await inbox.api(target, { method, token: VIEWER_TOKEN });
     const mayDo = method === 'GET' || operation === 'DELETE /api/session';
-    assert((mayDo ? [200, 404] : [403]).includes(asViewer.status), `${operation}: ${asViewer.text}`);
+    assert(
+      (mayDo ? [200, 404] : [403]).includes(asViewer.status),
+      `${operation}: ${asViewer.text}`,
+    );
   }
   assert.equal((await request(`${inbox.url}/`)).status, 404);
   assert.deepEqual(inbox.events(), before);
@@ -199,7 +212,12 @@ test('each operation needs a token, is closed to a viewer if it changes anything
 
 test('lists', async (t) => {
   const inbox = await serve(t);
-  const bodies = ['{"m":"図面を承認しました"}', '{"m":"\\u627F\\u8a8d"}', 'm=%E6%89%BF%E8%AA%8D', '承知 Done'];
+  const bodies = [
+    '{"m":"図面を承認しました"}',
+    '{"m":"\\u627F\\u8a8d"}',
+    'm=%E6%89%BF%E8%AA%8D',
+    '承知 Done',
+  ];
   const ids = [];
   for (const body of bodies) ids.unshift(await accept(inbox, 'plain', token(body)));
   const list = async (query) => (await inbox.api(`/api/events?${query}`)).json;

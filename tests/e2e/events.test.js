@@ -23,7 +23,11 @@ async function output(inbox, words, ...more) {
 const onTerminal = (inbox, words, input) =>
   run('script', ['-qec', `'${inbox.executable}' ${words}`, '/dev/null'], { cwd: inbox.dir, input });
 
-const jsonLines = (text) => text.split('\n').slice(0, -1).map((line) => JSON.parse(line));
+const jsonLines = (text) =>
+  text
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
 
 test('list, show and export print what the API gives, also with the server stopped', async (t) => {
   const inbox = await serve(t);
@@ -34,7 +38,10 @@ test('list, show and export print what the API gives, also with the server stopp
   await inbox.stop();
   fs.rmSync(inbox.path('test.secret'));
 
-  assert.deepEqual(JSON.parse(await output(inbox, 'events list source:github --limit 1 --json')), page);
+  assert.deepEqual(
+    JSON.parse(await output(inbox, 'events list source:github --limit 1 --json')),
+    page,
+  );
   assert.deepEqual(JSON.parse(await output(inbox, `events show ${failed} --json`)), event);
   assert.equal(await output(inbox, 'events export source:github --format CSV'), exported);
   assert.equal(await output(inbox, `events show ${failed} --body`), '{"ref":"main"}');
@@ -42,6 +49,10 @@ test('list, show and export print what the API gives, also with the server stopp
   const older = await output(inbox, `events list source:github --cursor ${page.next_cursor}`);
   assert.match(older, /^ID +RECEIVED.*\n +1 .* github +push +first-push +failed +deploy failed\n$/);
   assert.match(await output(inbox, 'events list 承認'), /ping/);
+  assert.doesNotMatch(
+    await output(inbox, 'events list source:github --query -type:push'),
+    /first-push/,
+  );
   assert.equal(await output(inbox, 'events list 却下'), 'No event matches.\n');
   assert.match(
     await output(inbox, `events show ${failed}`),
@@ -67,7 +78,11 @@ test("wide characters line up, and a sender's text cannot drive the terminal", a
   const inbox = await serve(t, { env: { LC_ALL: 'C' } });
   const sly = 'a\x1b[2J\x9b\u202e\r\n';
   for (const type of ['図面.承認', 'plain', '長'.repeat(40), sly]) {
-    await accept(inbox, 'drawings', envelope({ event_type: type, event_id: `#${type}`, data: { sly } }));
+    await accept(
+      inbox,
+      'drawings',
+      envelope({ event_type: type, event_id: `#${type}`, data: { sly } }),
+    );
   }
   const last = await accept(inbox, 'plain', token(sly));
   await inbox.settled();
@@ -77,7 +92,15 @@ test("wide characters line up, and a sender's text cannot drive the terminal", a
   assert.deepEqual(columns, Array(5).fill(columns[0]));
   assert(columns[0] > 0);
 
-  for (const words of ['list', 'list --json', `show ${last - 1}`, `show ${last}`, `show ${last} --body`, 'export', 'export --format csv']) {
+  for (const words of [
+    'list',
+    'list --json',
+    `show ${last - 1}`,
+    `show ${last}`,
+    `show ${last} --body`,
+    'export',
+    'export --format csv',
+  ]) {
     const { stdout } = await onTerminal(inbox, `events ${words}`);
     assert(stdout.includes('\\u001b[2J'), words);
     assert.doesNotMatch(stdout.replaceAll('\r\n', ''), /[\p{Cc}\u202e]/u, words);
@@ -105,7 +128,10 @@ test('tail follows arrivals, and events that come to match later', async (t) => 
   await inbox.start();
   const afterRestart = await accept(inbox, 'github', github());
   await until(() => jsonLines(text).length >= 3);
-  assert.deepEqual(jsonLines(text).map((event) => event.id), [failed, waiting, afterRestart]);
+  assert.deepEqual(
+    jsonLines(text).map((event) => event.id),
+    [failed, waiting, afterRestart],
+  );
 });
 
 test('each action works on one event, and appears in its history', async (t) => {
@@ -126,7 +152,11 @@ test('each action works on one event, and appears in its history', async (t) => 
   await output(inbox, `retry ${failed}`);
   await output(inbox, `cancel ${failed} --destination deploy`);
   await output(inbox, 'resume deploy');
-  for (const words of [`retry ${failed}`, `replay ${failed} --force`, `release ${quarantined} --force`]) {
+  for (const words of [
+    `retry ${failed}`,
+    `replay ${failed} --force`,
+    `release ${quarantined} --force`,
+  ]) {
     await output(inbox, words);
     await inbox.settled();
   }
@@ -153,22 +183,37 @@ test('an action on a query shows its count first, and asks on a terminal', async
 
   const count = 'The query matches 7 events, and retry applies to 6.\n';
   assert.equal(await output(inbox, 'retry --query source:github --dry-run'), count);
-  assert.equal(await output(inbox, 'retry --query source:github'), `${count}Retried 6 of 6 events.\n`);
+  assert.equal(
+    await output(inbox, 'retry --query source:github'),
+    `${count}Retried 6 of 6 events.\n`,
+  );
   await inbox.settled();
   assert.deepEqual(await search(inbox, 'failed:deploy'), []);
 
   for (const query of [' ', 'typo:push']) {
     assert.equal((await inbox.cli(['delete', '--query', query])).status, 2);
   }
-  assert.match((await onTerminal(inbox, 'delete --query type:push', '\n')).stdout, /Nothing was changed/);
+  assert.match(
+    (await onTerminal(inbox, 'delete --query type:push', '\n')).stdout,
+    /Nothing was changed/,
+  );
   assert.equal(inbox.events().length, 8);
-  assert.match((await onTerminal(inbox, 'delete --query type:push', 'y\n')).stdout, /Deleted 6 of 6/);
+  assert.match(
+    (await onTerminal(inbox, 'delete --query type:push', 'y\n')).stdout,
+    /Deleted 6 of 6/,
+  );
   assert.equal(inbox.events().length, 2);
 });
 
 test('JSON Lines hold each body exactly, and CSV is fit for Excel', async (t) => {
   const inbox = await serve(t);
-  const bodies = ['', '=1+2', '日本語, "引用"\r\n次の行', 'あ"\n'.repeat(99_999), randomBytes(500_001)];
+  const bodies = [
+    '',
+    '=1+2',
+    '日本語, "引用"\r\n次の行',
+    'あ"\n'.repeat(99_999),
+    randomBytes(500_001),
+  ];
   for (const body of bodies) await accept(inbox, 'plain', token(body));
   await accept(inbox, 'drawings', envelope({ event_id: '@SUM(A1)', event_type: '-2+3' }));
 
@@ -182,8 +227,13 @@ test('JSON Lines hold each body exactly, and CSV is fit for Excel', async (t) =>
   assert.deepEqual([...bytes.subarray(0, 3)], [0xef, 0xbb, 0xbf]);
   inbox.write('events.csv', text.slice(1));
   const read = ['-json', ':memory:', '.import --csv events.csv events', 'SELECT * FROM events'];
-  const [drawing, , long, ...rows] = JSON.parse((await run('sqlite3', read, { cwd: inbox.dir })).stdout);
-  assert.deepEqual(rows.map((row) => row.body), [bodies[2], "'=1+2", '']);
+  const [drawing, , long, ...rows] = JSON.parse(
+    (await run('sqlite3', read, { cwd: inbox.dir })).stdout,
+  );
+  assert.deepEqual(
+    rows.map((row) => row.body),
+    [bodies[2], "'=1+2", ''],
+  );
   assert(long.body.length <= 32_767 && long.body.endsWith('…'));
   assert.deepEqual([drawing.event_id, drawing.event_type], ["'@SUM(A1)", "'-2+3"]);
   assert.equal(drawing.occurred_at, '2026-09-24 09:00:00');

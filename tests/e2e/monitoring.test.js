@@ -13,7 +13,9 @@ const scrape = async (inbox) => (await inbox.api('/metrics', { token: VIEWER_TOK
 
 async function samples(inbox) {
   const lines = (await scrape(inbox)).split('\n').filter((line) => /^\w/.test(line));
-  return new Map(lines.map((line) => line.split(' ')).map(([name, value]) => [name, Number(value)]));
+  return new Map(
+    lines.map((line) => line.split(' ')).map(([name, value]) => [name, Number(value)]),
+  );
 }
 
 test('the metrics pass promtool, tell the truth, and gain no series from a sender', async (t) => {
@@ -66,7 +68,7 @@ test('/healthz fails on both ports while events cannot be stored', async (t) => 
   };
   assert.deepEqual(await health(), [200, 200]);
 
-  inbox.configure(`${configuration()}\n[retention]\nmin_free_space = "900000GiB"`, SETTINGS);
+  inbox.configure(`${configuration()}\n[retention]\nmin_free_space = "2900GiB"`, SETTINGS);
   assert.match(await inbox.reload(), /Reloaded/);
   assert.deepEqual(await health(), [503, 503]);
   assert.equal((await samples(inbox)).get('ukebako_storage_healthy'), 0);
