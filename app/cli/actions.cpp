@@ -47,11 +47,13 @@ class HeldInterrupts {
   sigset_t signals_{};
 };
 
-// Shows a job's progress until it ends, and stops it on Ctrl-C. Returns its last state.
-Json follow_bulk_job(const AdminClient& client, std::int64_t id) {
-  const std::string target = fmt::format("/api/bulk/{}", id);
-  const bool shows_progress = isatty(STDERR_FILENO) != 0;
+// Starts a job, shows its progress until it ends, and stops it on Ctrl-C. Returns its last state.
+Json run_bulk_job(const AdminClient& client, const Json& request) {
+  // From before the start, or Ctrl-C could end this process and leave the job running.
   const HeldInterrupts interrupt;
+  const Json started = call_admin_api(client, "POST", "/api/bulk", request);
+  const std::string target = "/api/bulk/" + to_text(started.at("job"));
+  const bool shows_progress = isatty(STDERR_FILENO) != 0;
   Json job = call_admin_api(client, "GET", target);
   while (job.at("state") == "running") {
     if (shows_progress) {
@@ -102,8 +104,7 @@ Exit run_bulk_action(ActionKind kind, const Arguments& arguments, Json request) 
     throw Failure("Nothing was changed.");
   }
   request.update({{"dry_run", false}, {"up_to", found.at("up_to")}});
-  const Json started = call_admin_api(client, "POST", "/api/bulk", request);
-  return report_bulk_job(kind, follow_bulk_job(client, started.at("job")));
+  return report_bulk_job(kind, run_bulk_job(client, request));
 }
 
 Exit run_event_action(ActionKind kind, const Arguments& arguments) {

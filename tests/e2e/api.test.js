@@ -1,5 +1,6 @@
 // The admin API's real replies, held against its OpenAPI description.
 import assert from 'node:assert/strict';
+import { createHmac } from 'node:crypto';
 import { test } from 'node:test';
 
 import Ajv from 'ajv';
@@ -186,7 +187,7 @@ allow_private = true`;
   assert.deepEqual([...api.untried], []);
 });
 
-test('every operation needs a token and the admin port, and a viewer changes nothing', async (t) => {
+test('operations need a token and the admin port, and a viewer changes nothing', async (t) => {
   const inbox = await serve(t);
   await fill(inbox);
   const before = inbox.events();
@@ -292,6 +293,25 @@ test('a body comes back byte for byte, as a download that no browser shows', asy
   await inbox.post('plain', token('another', headers));
   const [variant] = (await detail(inbox, id)).variants;
   assert.equal((await inbox.api(`/api/events/${id}/body?variant=${variant.id}`)).text, 'another');
+});
+
+test("an event's batch and its reply can be downloaded too", async (t) => {
+  const more = `${source('line')}${source('form', 'token', 'reply_from = "answer"')}
+[destinations.answer]
+kind = "command"
+from = ["form"]
+run = ["echo", "thanks"]`;
+  const inbox = await serve(t, { more });
+  const body = '{"events": [{"webhookEventId": "a"}, {"webhookEventId": "b"}]}';
+  const signature = createHmac('sha256', SECRET).update(body).digest('base64');
+  await inbox.post('line', { body, headers: { 'X-Line-Signature': signature } });
+  await inbox.post('form', token());
+  const [, element, answered] = await inbox.settled();
+
+  assert.equal((await detail(inbox, element.id)).batch_size, body.length);
+  assert.equal((await inbox.api(`/api/events/${element.id}/body?part=batch`)).text, body);
+  assert.equal((await detail(inbox, answered.id)).reply_size, 7);
+  assert.equal((await inbox.api(`/api/events/${answered.id}/body?part=reply`)).text, 'thanks\n');
 });
 
 test('a running command shows its output, and a dry run bounds the job after it', async (t) => {

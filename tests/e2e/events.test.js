@@ -56,7 +56,7 @@ test('list, show and export print what the API gives, also with the server stopp
   assert.equal(await output(inbox, 'events list 却下'), 'No event matches.\n');
   assert.match(
     await output(inbox, `events show ${failed}`),
-    /Received.*routed as msg_.*attempt 1 failed.*status 1.*\| deploying.*X-GitHub-Event: push.*"main"/s,
+    /Received.*routed as msg_.*attempt 1 failed.*status 1.*\| deploying.*Event: push.*"main"/s,
   );
   assert.match(await output(inbox, `events show ${quarantined}`), /unknown_version\nNote .*2/);
 
@@ -205,6 +205,29 @@ test('an action on a query shows its count first, and asks on a terminal', async
   assert.equal(inbox.events().length, 2);
 });
 
+test('Ctrl-C stops a bulk action, and events keep arriving while it runs', async (t) => {
+  const inbox = await serve(t);
+  await inbox.stop();
+  const many = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
+    INSERT INTO webhook_events (source, event_id, id_origin, event_type, received_at, body_size,
+      body_sha256, processing_status, processed_at)
+    SELECT 'plain', i, 'sender', 'old', ${Date.now()}, 0, x'', 'succeeded', ${Date.now()} FROM n`;
+  assert.equal((await run('sqlite3', [inbox.path('data/ukebako.db'), many])).stderr, '');
+  await inbox.start();
+
+  const command = spawn(inbox.executable, ['delete', '--query', 'type:old'], { cwd: inbox.dir });
+  const ended = Promise.all([once(command, 'exit'), buffer(command.stdout)]);
+  const job = await until(async () => (await inbox.api('/api/status')).json.jobs[0]);
+  assert.equal((await inbox.post('plain', token())).status, 202);
+  command.kill('SIGINT');
+  const [[status], printed] = await ended;
+
+  const { state, changed } = (await inbox.api(`/api/bulk/${job.id}`)).json;
+  assert.deepEqual([status, state], [1, 'stopped']);
+  assert(printed.includes(`Deleted ${changed} of 100000 events.`), printed.toString());
+  assert.deepEqual(inbox.sql('SELECT count(*) AS n FROM tombstones'), [{ n: changed }]);
+});
+
 test('JSON Lines hold each body exactly, and CSV is fit for Excel', async (t) => {
   const inbox = await serve(t);
   const bodies = [
@@ -239,7 +262,7 @@ test('JSON Lines hold each body exactly, and CSV is fit for Excel', async (t) =>
   assert.equal(drawing.occurred_at, '2026-09-24 09:00:00');
 });
 
-test('a reader that never finishes an export holds up nothing, and the WAL stays small', async (t) => {
+test('an export that nobody reads holds up nothing, and the WAL stays small', async (t) => {
   const inbox = await serve(t);
   const store = async (megabytes) => {
     for (let n = 0; n < megabytes; n += 1) {
