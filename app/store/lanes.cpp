@@ -30,12 +30,13 @@ class Lane {
     choose_head();
   }
 
-  void raise_mark(EventNumber event) {
+  void raise_mark(EventNumber event, Time now) {
     const Place place = place_of(event);
     if (order_ == Order::sequence && !place.sequence) return;
     if (const auto bar = mark(); bar && is_overtaken(order_, place, *bar)) return;
     db_.execute("INSERT OR REPLACE INTO lane_marks VALUES (?, ?, ?, ?, ?, ?)", destination_, name_,
                 place.event, place.sequence, place.sent_at, place.received_at);
+    if (order_ == Order::sequence) skip_overtaken(now);  // those with the same sequence
   }
 
  private:
@@ -170,9 +171,9 @@ void advance_lane(Connection& db, const Delivery& delivery, Time now) {
   Lane(db, delivery.destination, *delivery.lane, order).advance(now);
 }
 
-void raise_lane_mark(Connection& db, const Delivery& delivery, Order order) {
+void raise_lane_mark(Connection& db, const Delivery& delivery, Order order, Time now) {
   if (!delivery.lane || !is_guarded(order)) return;
-  Lane(db, delivery.destination, *delivery.lane, order).raise_mark(delivery.event);
+  Lane(db, delivery.destination, *delivery.lane, order).raise_mark(delivery.event, now);
 }
 
 // The way from one order to another leads through `none`, so no lane ever mixes two of them.
@@ -187,7 +188,7 @@ bool arrange_lanes(Connection& db, std::string_view destination, DestinationReco
   record.arranged_to =
       arrange_lane_batch(db, destination, record.order, record.arranged_to.value(), now);
   save_destination(db, destination, record);
-  return false;
+  return record.order == order && !record.arranged_to;
 }
 
 void rename_lanes(Connection& db, std::string_view old_source, std::string_view new_source) {

@@ -20,10 +20,10 @@ void advance_lane(Connection& db, const Delivery& delivery, Time now);
 
 // At the start of an attempt and not at its success, since one that times out may have had its
 // effect, which an older event must not overwrite.
-void raise_lane_mark(Connection& db, const Delivery& delivery, Order order);
+void raise_lane_mark(Connection& db, const Delivery& delivery, Order order, Time now);
 
-// Whether the destination's open deliveries are arranged in `order`. If not, it does one batch of
-// that work, and nothing may be claimed yet.
+// Arranges a batch of the destination's open deliveries in `order`, unless they all are, and tells
+// whether they all are now. Until then, nothing may be claimed.
 bool arrange_lanes(Connection& db, std::string_view destination, DestinationRecord record,
                    Order order, Time now);
 

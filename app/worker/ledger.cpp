@@ -116,7 +116,7 @@ Claim claim_next(store::Connection& db, const Context& context, const config::De
   }
 
   Claim claim{.delivery = store::begin_attempt(db, next.value(), context.clock.now())};
-  store::raise_lane_mark(db, *claim.delivery, record.order);
+  store::raise_lane_mark(db, *claim.delivery, settings.order, now);
   if (store::load_event_state(db, next->event).value().body_size <= kLargestBodyLoadedByWriter) {
     claim.event = store::load_event(db, next->event);
   }
@@ -169,8 +169,11 @@ void announce(Context& context, const Finished& finished, const Recorded& record
               delivery.destination, finished.outcome.summary);
   }
   for (const Notice& notice : recorded.notices) {
-    const bool is_good = notice.type == NoticeType::destination_recovered;
-    log::write(is_good ? log::Level::info : log::Level::warning, notice.message);
+    if (notice.type == NoticeType::destination_recovered) {
+      log::info("{}", notice.message);
+    } else {
+      log::warning("{}", notice.message);
+    }
     if (!recorded.is_about_a_notice) context.notify(notice);
   }
 }

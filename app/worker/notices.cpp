@@ -47,6 +47,7 @@ bool Notices::add(Notice notice) {
   }
   const auto [entry, is_first] = groups_.try_emplace({notice.type, notice.subject});
   Group& group = entry->second;
+  group.quiet_at = clock_.steady() + kQuietTime;
   if (is_first) {
     group.first = {std::move(notice), clock_.now()};
     group.summary_due = clock_.steady() + group.wait;
@@ -68,16 +69,14 @@ std::vector<Notices::Message> Notices::due_messages(Flush which) {
   const std::lock_guard lock(mutex_);
   const SteadyTime now = clock_.steady();
   std::erase_if(groups_, [now](const auto& entry) {
-    return !entry.second.first && entry.second.summary.repeats == 0 &&
-           entry.second.summary_due <= now;
+    return !entry.second.first && entry.second.summary.repeats == 0 && entry.second.quiet_at <= now;
   });
   std::vector<Message> messages;
   for (const auto& entry : groups_) {
     const Group& group = entry.second;
     if (group.first) messages.push_back(*group.first);
-    if (group.summary.repeats > 0 && (which == Flush::all || group.summary_due <= now)) {
-      messages.push_back(group.summary);
-    }
+    const bool is_due = which == Flush::all || std::min(group.summary_due, group.quiet_at) <= now;
+    if (group.summary.repeats > 0 && is_due) messages.push_back(group.summary);
   }
   std::stable_sort(messages.begin(), messages.end(),
                    [](const Message& a, const Message& b) { return a.at < b.at; });

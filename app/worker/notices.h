@@ -20,6 +20,9 @@ namespace ukebako::worker {
 constexpr Duration kFirstSummaryWait = 5min;
 constexpr Duration kLongestSummaryWait = 6h;
 
+// After this long with no repeat the trouble is over, and the next notice is a first one again.
+constexpr Duration kQuietTime = 30min;
+
 class Notices {
  public:
   Notices(const config::Live& live, store::Store& store, const Clock& clock)
@@ -44,6 +47,7 @@ class Notices {
     Message summary;
     Duration wait = kFirstSummaryWait;
     SteadyTime summary_due;
+    SteadyTime quiet_at;
   };
 
   std::vector<Message> due_messages(Flush which);

@@ -215,7 +215,9 @@ TEST_CASE_METHOD(Desk, "Trouble that lasts a day makes a handful of notices") {
     worker->notify({NoticeType::source_rejecting, "s", "Refused."});
     pass(5min, 5min);
   }
-  CHECK(split(notices(), ' ').size() == 7);
+  pass(worker::kQuietTime, 5min);
+  CHECK(ask("SELECT CAST(body AS TEXT) ->> '$.data.count' FROM payloads ORDER BY event") ==
+        "1 1 3 16 64 72 72 59");
 }
 
 TEST_CASE_METHOD(Desk, "A notice that cannot be stored is kept until it can") {
@@ -231,7 +233,7 @@ TEST_CASE_METHOD(Desk, "A notice that cannot be stored is kept until it can") {
 
 TEST_CASE_METHOD(Desk, "The failure of a notice raises no notice") {
   configure(destination("chat", "", "ukebako"));
-  always(GENERATE(kBroken, ailing(Symptom::gone), ailing(Symptom::unreachable)));
+  always(GENERATE(as<Outcome>(), kBroken, ailing(Symptom::gone), ailing(Symptom::unreachable)));
   worker->notify({NoticeType::backup_failed, "", "No backup."});
   pass(2h, 10min);
   CHECK_FALSE(calls().empty());

@@ -200,7 +200,8 @@ TEST_CASE_METHOD(Rig, "No statement of the worker scans or sorts a table that gr
     std::vector<std::string> statements;
     sqlite3* handle = db.database().getHandle();
     for (sqlite3_stmt* each = nullptr; (each = sqlite3_next_stmt(handle, each)) != nullptr;) {
-      statements.emplace_back(sqlite3_sql(each));
+      const std::string_view sql = sqlite3_sql(each);
+      if (!sql.ends_with("sqlite_schema")) statements.emplace_back(sql);
     }
     std::vector<std::pair<std::string, std::string>> steps;
     for (const std::string& sql : statements) {

@@ -30,6 +30,7 @@ class Model {
       if (item->waits || !is_head(*item)) continue;
       item->state = "processing";
       if (!is_overtaken_by_attempt(*item)) marks_[item->entity] = *item;
+      apply_guards();
       return item->number;
     }
     return std::nullopt;
@@ -195,6 +196,7 @@ class Trial : Rig {
       model_.crash();
       step(Verdict::retry);
     }
+    RC_LOG() << "Move " << choice << " gave " << picture() << '\n';
     RC_ASSERT(picture() == model_.picture());
   }
 
