@@ -245,9 +245,9 @@ void check_replies(const Setting& sources, const Config& config) {
       setting.fault(fmt::format(R"(The destination {} gets no events from here. Add "{}" to its )"
                                 "`from`.",
                                 replier->name, name));
-    } else if (replier->kind_name() != "script" && replier->kind_name() != "command") {
-      setting.fault(fmt::format("Only a script or a command can reply, and this is of the kind {}.",
-                                replier->kind_name()));
+    } else if (replier->kind_name() == "chat" || replier->kind_name() == "sheet") {
+      setting.fault(
+          fmt::format("A {} destination has no output to reply with.", replier->kind_name()));
     }
   }
 }
