@@ -1,0 +1,103 @@
+#include "destinations/script.h"
+
+#include <algorithm>
+#include <future>
+#include <semaphore>
+
+#include "net/client.h"
+#include "script/project.h"
+
+namespace ukebako::destinations {
+namespace {
+
+constexpr int kMostDoGetsAtOnce = 4;
+
+std::vector<script::File> script_files(const config::ScriptKind& kind) {
+  std::vector<script::File> files;
+  files.reserve(kind.files.size());
+  for (const auto& file : kind.files) files.push_back({file.name, file.code});
+  return files;
+}
+
+script::Settings script_settings(const config::Config& config, const std::string& name,
+                                 const config::ScriptKind& kind) {
+  script::Settings settings{.name = name,
+                            .book = kind.book,
+                            .books = kind.books,
+                            .sheets = kind.sheets,
+                            .time_zone = config.time_zone,
+                            .sendmail = config.sendmail};
+  for (const auto& [key, property] : kind.properties) {
+    (property.is_secret ? settings.secret_properties : settings.properties)[key] = property.value;
+  }
+  return settings;
+}
+
+std::string script_token(const config::Source* source) {
+  const bool has_one =
+      source != nullptr && source->profile.takes_url_token() && !source->profile.secrets.empty();
+  return has_one ? source->profile.secrets.front() : "";
+}
+
+std::string script_path_base(const config::Source* source, const Request& request) {
+  if (source == nullptr) return request.path;
+  const bool came_by_path = source->path && request.path.starts_with(*source->path);
+  return came_by_path ? *source->path : "/webhooks/" + source->name;
+}
+
+class ScriptDestination final : public Destination {
+ public:
+  ScriptDestination(const config::Config& config, const config::Destination& settings,
+                    const config::ScriptKind& kind, const Services& services)
+      : config_(config),
+        settings_(settings),
+        client_(kind.policy, services.resolver),
+        project_(script_files(kind), script_settings(config, settings.name, kind),
+                 {services.clock, services.workbooks, client_}) {}
+
+  Outcome attempt(const Attempt& attempt) override {
+    const config::Source* source = config_.source(attempt.event.source);
+    const Request& request = attempt.event.request;
+    Outcome outcome =
+        project_
+            .run({"doPost", request, script_token(source), script_path_base(source, request),
+                  settings_.timeout, attempt.wants_reply, attempt.stop, attempt.on_output})
+            .value_or(Outcome{Verdict::permanent, "Script function not found: doPost."});
+    if (outcome.verdict == Verdict::permanent && settings_.retry_is_set) {
+      outcome.verdict = Verdict::retry;
+    }
+    return outcome;
+  }
+
+  std::optional<Outcome> get(const config::Source& source, const Request& request) override {
+    const Duration timeout = std::min(settings_.timeout, source.reply_timeout);
+    if (!free_turns_.try_acquire_for(timeout)) {
+      return Outcome{Verdict::retry, "Too many calls of doGet are running."};
+    }
+    const std::shared_ptr<void> turn(nullptr, [this](void* /*none*/) { free_turns_.release(); });
+    // On a thread of its own, since those of the receiving port have small stacks.
+    return std::async(std::launch::async,
+                      [&] {
+                        return project_.run({"doGet", request, script_token(&source),
+                                             script_path_base(&source, request), timeout, true});
+                      })
+        .get();
+  }
+
+ private:
+  const config::Config& config_;
+  const config::Destination& settings_;
+  const net::Client client_;
+  const script::Project project_;
+  std::counting_semaphore<kMostDoGetsAtOnce> free_turns_{kMostDoGetsAtOnce};
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> make_script(const config::Config& config,
+                                         const config::Destination& settings,
+                                         const config::ScriptKind& kind, const Services& services) {
+  return std::make_unique<ScriptDestination>(config, settings, kind, services);
+}
+
+}  // namespace ukebako::destinations

@@ -1,0 +1,127 @@
+#include "destinations/sheet.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "model/document.h"
+#include "model/sheet_draft.h"
+
+namespace ukebako::destinations {
+namespace {
+
+class SheetDestination final : public Destination {
+ public:
+  SheetDestination(const TimeZone& zone, Duration timeout, const config::SheetKind& kind,
+                   Workbooks& workbooks)
+      : zone_(zone), timeout_(timeout), kind_(kind), workbooks_(workbooks) {}
+
+  Outcome attempt(const Attempt& attempt) override {
+    const Row values = select_values(attempt.event);
+    if (pack(values).width == 0) {
+      return {Verdict::permanent, "The event has a value for none of the columns."};
+    }
+    auto changes = std::make_shared<WorkbookChanges>();
+    changes->hold = workbooks_.hold({kind_.book}, timeout_, attempt.stop);
+    if (!changes->hold) {
+      return {attempt.stop.stop_requested() ? Verdict::interrupted : Verdict::retry,
+              "The book " + in_quotes(kind_.book) + " stayed in use by others."};
+    }
+    try {
+      std::size_t size = 0;
+      BookDraft book(workbooks_, kind_.book, size);
+      const RowNumber number = append(*book.find_or_add(kind_.sheet), values);
+      book.finish(*changes);
+      return {.verdict = Verdict::ok,
+              .summary = fmt::format("Added row {} to {}.", number, in_quotes(kind_.sheet)),
+              .changes = std::move(changes)};
+    } catch (const std::length_error& limit) {
+      return {Verdict::permanent, limit.what()};
+    }
+  }
+
+ private:
+  struct Headings {
+    RowNumber number = 1;
+    Row cells;
+  };
+
+  Row select_values(const Event& event) const {
+    const Document document(event);
+    Row values;
+    for (const auto& column : kind_.columns) {
+      values.push_back(
+          column.value.text() == "event:received_at"
+              ? Cell{event.received_at}
+              : typed_cell(to_utf8(document.select(column.value).value_or("")), zone_));
+    }
+    return values;
+  }
+
+  Row::const_iterator find_heading(const Row& cells, std::string_view heading) const {
+    return std::find_if(cells.begin(), cells.end(), [&](const Cell& cell) {
+      return equals_ignoring_case(trim(display(cell, zone_)), trim(heading));
+    });
+  }
+
+  // The row near the top with most of our headings, since an imported sheet may have a title.
+  Headings find_headings(SheetDraft& sheet) const {
+    constexpr RowNumber kLowestHeadings = 10;
+    Headings best;
+    std::ptrdiff_t most = -1;
+    for (RowNumber number = 1; number <= kLowestHeadings && most < std::ssize(kind_.columns);
+         ++number) {
+      sheet.read(number, number, [&](RowNumber /*number*/, std::string_view json) {
+        Row cells = unpack(json);
+        const auto found = std::count_if(
+            kind_.columns.begin(), kind_.columns.end(),
+            [&](const auto& column) { return find_heading(cells, column.heading) != cells.end(); });
+        if (found > most) best = {number, std::move(cells)};
+        most = std::max(most, found);
+      });
+    }
+    return best;
+  }
+
+  // Each value goes under its heading, and a heading that the sheet lacks is added at the right.
+  RowNumber append(SheetDraft& sheet, const Row& values) const {
+    Headings headings = find_headings(sheet);
+    Row unclaimed = headings.cells;
+    Row row;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::string& heading = kind_.columns[i].heading;
+      std::size_t column = find_heading(unclaimed, heading) - unclaimed.begin();
+      if (column < unclaimed.size()) {
+        unclaimed[column] = {};
+      } else {
+        column = sheet.last_column();
+        headings.cells.resize(column);
+        headings.cells.push_back({heading});
+        sheet.write(headings.number, pack(headings.cells));
+      }
+      row.resize(std::max(row.size(), column + 1));
+      row[column] = values[i];
+    }
+    sheet.write(sheet.last_row() + 1, pack(row));
+    return sheet.last_row();
+  }
+
+  const TimeZone& zone_;
+  const Duration timeout_;
+  const config::SheetKind& kind_;
+  Workbooks& workbooks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> make_sheet(const config::Config& config,
+                                        const config::Destination& settings,
+                                        const config::SheetKind& kind, const Services& services) {
+  return std::make_unique<SheetDestination>(config.time_zone, settings.timeout, kind,
+                                            services.workbooks);
+}
+
+}  // namespace ukebako::destinations

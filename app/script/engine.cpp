@@ -1,0 +1,264 @@
+#include "script/engine.h"
+
+#include <algorithm>
+#include <map>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "base/embedded.h"
+#include "base/text.h"
+#include "script/heap.h"
+#include "script/marshal.h"
+
+namespace ukebako::script {
+namespace {
+
+// Starts the name of each service's module, which tells its frames from the script's own.
+constexpr std::string_view kServicePrefix = "ukebako:/";
+
+void* resize_in_heap(JSMallocState* state, void* memory, std::size_t size) {
+  Heap& heap = *static_cast<Heap*>(state->opaque);
+  void* resized = heap.resize(memory, size);
+  state->malloc_size = heap.used();  // which paces the garbage collector
+  return resized;
+}
+
+// A runtime with one context. Neither is ever freed: their heap goes as a whole.
+struct Sandbox {
+  Sandbox() {
+    static constexpr JSMallocFunctions kFunctions = {
+        [](JSMallocState* state, std::size_t size) {
+          return resize_in_heap(state, nullptr, std::max<std::size_t>(size, 1));
+        },
+        [](JSMallocState* state, void* memory) { resize_in_heap(state, memory, 0); },
+        resize_in_heap, Heap::size_of};
+    runtime = JS_NewRuntime2(&kFunctions, &heap);
+    if (runtime == nullptr) throw std::bad_alloc();
+    JS_SetMaxStackSize(runtime, kMaxStack);
+    JS_SetGCThreshold(runtime, 4 * kMiB);  // most runs end before their first collection
+    context = JS_NewContext(runtime);
+    if (context == nullptr) throw std::bad_alloc();
+  }
+
+  Thrown describe(JSValue error) const {
+    Thrown thrown{text_of(context, error)};
+    if (JS_IsError(context, error) == 0) return thrown;
+    const std::string stack = text_of(context, JS_GetPropertyStr(context, error, "stack"));
+    for (const std::string_view frame : split(stack, '\n')) {
+      if (frame.find(" at ") != std::string_view::npos && !frame.ends_with("(native)") &&
+          frame.find(kServicePrefix) == std::string_view::npos) {
+        thrown.stack.append(frame).append("\n");
+      }
+    }
+    JS_ToInt32(context, &thrown.line, JS_GetPropertyStr(context, error, "lineNumber"));
+    return thrown;
+  }
+
+  Result<Bytecode, Thrown> compile(const std::string& name, const std::string& code,
+                                   int type) const {
+    const JSValue compiled =
+        JS_Eval(context, code.c_str(), code.size(), name.c_str(), type | JS_EVAL_FLAG_COMPILE_ONLY);
+    std::size_t size = 0;
+    const uint8_t* bytes = JS_IsException(compiled)
+                               ? nullptr
+                               : JS_WriteObject(context, &size, compiled, JS_WRITE_OBJ_BYTECODE);
+    if (bytes == nullptr) return describe(JS_GetException(context));
+    return Bytecode{std::string(reinterpret_cast<const char*>(bytes), size)};
+  }
+
+  JSValue read(const Bytecode& code) const {
+    return JS_ReadObject(context, reinterpret_cast<const uint8_t*>(code.bytes.data()),
+                         code.bytes.size(), JS_READ_OBJ_BYTECODE);
+  }
+
+  Heap heap{kMaxMemory};
+  JSRuntime* runtime;
+  JSContext* context;
+};
+
+std::map<std::string, Bytecode> compile_services() {
+  const Sandbox sandbox;
+  JS_SetStripInfo(sandbox.runtime, JS_STRIP_SOURCE);
+  // Compiling a module looks its imports up, but the bytecode keeps only their names.
+  const auto stand_in = [](JSContext* context, const char* name, void* /*opaque*/) {
+    return JS_NewCModule(context, name, nullptr);
+  };
+  JS_SetModuleLoaderFunc(sandbox.runtime, nullptr, stand_in, nullptr);
+
+  std::map<std::string, Bytecode> services;
+  for (const EmbeddedFile& file : embedded::service_files()) {
+    const std::string name = std::string(kServicePrefix).append(file.path);
+    auto compiled = sandbox.compile(name, std::string(file.content), JS_EVAL_TYPE_MODULE);
+    if (!compiled) throw std::logic_error(name + ": " + compiled.error().message);
+    services.emplace(name, *std::move(compiled));
+  }
+  return services;
+}
+
+const std::map<std::string, Bytecode>& compiled_services() {
+  static const std::map<std::string, Bytecode> services = compile_services();
+  return services;
+}
+
+JSModuleDef* definition_of(JSValue module) {
+  return JS_IsException(module) ? nullptr : static_cast<JSModuleDef*>(JS_VALUE_GET_PTR(module));
+}
+
+}  // namespace
+
+class Engine::Impl : public Sandbox {
+ public:
+  explicit Impl(Host& host) : host_(host) {
+    JS_SetContextOpaque(context, this);
+    JS_SetInterruptHandler(runtime, on_interrupt, this);
+    JS_SetModuleLoaderFunc(runtime, nullptr, on_import, this);
+    JS_SetHostPromiseRejectionTracker(runtime, on_rejection, this);
+  }
+
+  // The exports of a service, which runs now unless it has run.
+  JSValue load(const std::string& service) {
+    const JSValue module = find_module(std::string(kServicePrefix) + service);
+    if (JS_IsException(module) || JS_ResolveModule(context, module) < 0) return JS_EXCEPTION;
+    const Owned done(context, JS_EvalFunction(context, JS_DupValue(context, module)));
+    if (JS_IsException(*done)) return JS_EXCEPTION;
+    if (JS_PromiseState(context, *done) == JS_PROMISE_REJECTED) {
+      return JS_Throw(context, JS_PromiseResult(context, *done));
+    }
+    return JS_GetModuleNamespace(context, definition_of(module));
+  }
+
+  // Runs every promise job. A rejection that nothing handled counts as an exception.
+  Result<Value, Thrown> settle(JSValue result) {
+    bool threw = JS_IsException(result) != 0;
+    for (JSContext* ignored = nullptr; !threw && JS_IsJobPending(runtime) != 0 && !must_end();) {
+      threw = JS_ExecutePendingJob(runtime, &ignored) < 0;
+    }
+    JS_SetMaxStackSize(runtime, kMaxStack);
+    if (threw) return describe(JS_GetException(context));
+    if (!unhandled_.empty()) return describe(JS_PromiseResult(context, unhandled_.front()));
+
+    const int state = JS_PromiseState(context, result);
+    if (state == JS_PROMISE_PENDING) return Thrown{"The script waits for a promise for ever."};
+    try {
+      std::size_t budget = kMaxMemory;
+      return from_js(context,
+                     state == JS_PROMISE_FULFILLED ? JS_PromiseResult(context, result) : result,
+                     budget);
+    } catch (const Refusal& refusal) {
+      return Thrown{refusal.what()};
+    }
+  }
+
+ private:
+  static Impl& of(JSContext* owner) { return *static_cast<Impl*>(JS_GetContextOpaque(owner)); }
+
+  bool must_end() {
+    if (!heap.is_exhausted() && !host_.must_end()) return false;
+    // An async function turns even an uncatchable error into a rejection, so a loop that keeps
+    // calling one would never end. With no stack, no call begins.
+    JS_SetMaxStackSize(runtime, 1);
+    return true;
+  }
+
+  JSValue find_module(const std::string& name) {
+    if (const auto known = modules_.find(name); known != modules_.end()) return known->second;
+    const auto service = services_.find(name);
+    if (service == services_.end()) return throw_error("A script cannot import modules.");
+    const JSValue module = read(service->second);
+    if (JS_IsException(module)) return module;
+    if (name.ends_with("/host.js")) {
+      const Owned meta(context, JS_GetImportMeta(context, definition_of(module)));
+      JS_SetPropertyStr(context, *meta, "call", JS_NewCFunction(context, on_call, "call", 2));
+      JS_SetPropertyStr(context, *meta, "load", JS_NewCFunction(context, on_load, "load", 1));
+    }
+    return modules_[name] = module;
+  }
+
+  JSValue throw_error(const std::string& message) const {
+    const JSValue error = JS_NewError(context);
+    if (JS_IsException(error)) return error;
+    JS_SetPropertyStr(context, error, "message", to_js(context, message));
+    return JS_Throw(context, error);
+  }
+
+  JSValue call_host(JSValue name, JSValue arguments) {
+    try {
+      std::size_t budget = kMaxMemory;
+      const Value values = from_js(context, arguments, budget);
+      const Value result = must_end() ? Value() : host_.call(text_of(context, name), values.list());
+      if (!must_end()) return to_js(context, result);
+    } catch (const std::exception& refusal) {
+      if (!must_end()) return throw_error(refusal.what());
+    }
+    throw_error("interrupted");
+    JS_SetUncatchableException(context, 1);
+    return JS_EXCEPTION;
+  }
+
+  // QuickJS pads `arguments` to the length that the function declared.
+  static JSValue on_call(JSContext* owner, JSValue /*self*/, int /*count*/, JSValue* arguments) {
+    return of(owner).call_host(arguments[0], arguments[1]);
+  }
+
+  static JSValue on_load(JSContext* owner, JSValue /*self*/, int /*count*/, JSValue* arguments) {
+    return of(owner).load(text_of(owner, arguments[0]));
+  }
+
+  static JSModuleDef* on_import(JSContext* owner, const char* name, void* /*self*/) {
+    return definition_of(of(owner).find_module(name));
+  }
+
+  static int on_interrupt(JSRuntime* /*owner*/, void* self) {
+    return static_cast<Impl*>(self)->must_end() ? 1 : 0;
+  }
+
+  static void on_rejection(JSContext* owner, JSValue promise, JSValue /*reason*/, int is_handled,
+                           void* /*self*/) {
+    std::vector<JSValue>& unhandled = of(owner).unhandled_;
+    if (is_handled == 0) {
+      unhandled.push_back(JS_DupValue(owner, promise));
+    } else if (std::erase_if(unhandled, [&](JSValue each) {
+                 return JS_SameValue(owner, each, promise);
+               }) > 0) {
+      JS_FreeValue(owner, promise);
+    }
+  }
+
+  Host& host_;
+  const std::map<std::string, Bytecode>& services_ = compiled_services();
+  std::map<std::string, JSValue> modules_;
+  std::vector<JSValue> unhandled_;  // rejected promises
+};
+
+Result<Bytecode, Thrown> compile(const std::string& file_name, const std::string& code) {
+  return Sandbox().compile(file_name, code, JS_EVAL_TYPE_GLOBAL);
+}
+
+Engine::Engine(Host& host) : impl_(std::make_unique<Impl>(host)) {}
+Engine::~Engine() = default;
+
+Result<Value, Thrown> Engine::evaluate(const Bytecode& file) {
+  JSValue result = impl_->read(file);
+  if (!JS_IsException(result)) result = JS_EvalFunction(impl_->context, result);
+  return impl_->settle(JS_IsException(result) ? result : JS_UNDEFINED);
+}
+
+Result<Value, Thrown> Engine::call(const std::string& service, const char* function,
+                                   const List& arguments) {
+  JSContext* context = impl_->context;
+  const JSValue exports = impl_->load(service);
+  if (JS_IsException(exports)) return impl_->settle(exports);
+  std::vector<JSValue> values;
+  for (const Value& argument : arguments) {
+    if (JS_IsException(values.emplace_back(to_js(context, argument)))) {
+      return impl_->settle(JS_EXCEPTION);
+    }
+  }
+  return impl_->settle(JS_Call(context, JS_GetPropertyStr(context, exports, function), JS_UNDEFINED,
+                               static_cast<int>(values.size()), values.data()));
+}
+
+bool Engine::ran_out_of_memory() const { return impl_->heap.is_exhausted(); }
+
+}  // namespace ukebako::script

@@ -1,0 +1,56 @@
+#include "script/heap.h"
+
+#include <cstdlib>
+#include <utility>
+
+#include "base/units.h"
+
+namespace ukebako::script {
+
+Heap::~Heap() {
+  for (Block* block = ring_.next; block != &ring_;) std::free(std::exchange(block, block->next));
+}
+
+void* Heap::resize(void* memory, std::size_t size) {
+  constexpr std::size_t kGrace = 16 * kMiB;
+  Block* old = memory == nullptr ? nullptr : static_cast<Block*>(memory) - 1;
+  const std::size_t others = used_ - (old == nullptr ? 0 : old->size);
+  if (size > 0 && (size > limit_ || others + size > limit_)) {
+    exhausted_ = true;
+    if (size > limit_ || others + size > limit_ + kGrace) return nullptr;
+  }
+
+  if (old != nullptr) unlink(old);
+  if (size == 0) {
+    std::free(old);
+    return nullptr;
+  }
+  auto* block = static_cast<Block*>(std::realloc(old, sizeof(Block) + size));
+  if (block == nullptr) {
+    exhausted_ = true;
+    if (old != nullptr) link(old);
+    return nullptr;
+  }
+  block->size = sizeof(Block) + size;
+  link(block);
+  return block + 1;
+}
+
+std::size_t Heap::size_of(const void* memory) {
+  return memory == nullptr ? 0 : (static_cast<const Block*>(memory) - 1)->size - sizeof(Block);
+}
+
+void Heap::link(Block* block) {
+  block->previous = &ring_;
+  block->next = ring_.next;
+  ring_.next = ring_.next->previous = block;
+  used_ += block->size;
+}
+
+void Heap::unlink(Block* block) {
+  block->previous->next = block->next;
+  block->next->previous = block->previous;
+  used_ -= block->size;
+}
+
+}  // namespace ukebako::script

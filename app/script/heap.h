@@ -1,0 +1,42 @@
+// The memory of one script run. It counts every block and frees them all when it goes, so a run
+// that is cut short at any point leaks nothing. For one thread.
+#pragma once
+
+#include <cstddef>
+
+namespace ukebako::script {
+
+class Heap {
+ public:
+  explicit Heap(std::size_t limit) : limit_(limit) {}
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
+  // Like realloc, where a size of zero frees.
+  void* resize(void* memory, std::size_t size);
+  static std::size_t size_of(const void* memory);
+
+  std::size_t used() const { return used_; }
+
+  // Whether the limit was ever passed. A little more is granted even so, which lets the run end
+  // at its next check instead of in the middle of an allocation.
+  bool is_exhausted() const { return exhausted_; }
+
+ private:
+  struct alignas(std::max_align_t) Block {
+    Block* previous;
+    Block* next;
+    std::size_t size;  // with this header
+  };
+
+  void link(Block* block);
+  void unlink(Block* block);
+
+  const std::size_t limit_;
+  std::size_t used_ = 0;
+  bool exhausted_ = false;
+  Block ring_{&ring_, &ring_, 0};
+};
+
+}  // namespace ukebako::script

@@ -1,0 +1,123 @@
+// The native calls beneath UrlFetchApp and MailApp: the only ways out of a run.
+#include <fmt/core.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/subprocess.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "script/run.h"
+
+namespace ukebako::script {
+namespace {
+
+constexpr std::size_t kMaxFetched = 50 * kMiB;
+constexpr int kMaxRedirects = 10;
+
+net::Answer fetch_once(Run& run, net::Call& call) {
+  call.timeout = std::min(call.timeout, run.time_left());
+  net::Answer answer = or_refuse(run.surroundings.client.send(call));
+  if (answer.end == net::Answer::End::cut) {
+    throw Refusal(fmt::format("The answer from {} is larger than {}.", call.url.origin(),
+                              format_size(kMaxFetched)));
+  }
+  if (answer.end == net::Answer::End::broken) {
+    throw Refusal("The answer from " + call.url.origin() + " broke off.");
+  }
+  return answer;
+}
+
+// Turns the call into the one that a browser would make next, if the answer is a redirect.
+bool follow_redirect(net::Call& call, const net::Answer& answer) {
+  const auto location = answer.headers.find("Location");
+  const bool keeps_method = answer.status == 307 || answer.status == 308;
+  if (!location || !(keeps_method || (answer.status >= 301 && answer.status <= 303))) return false;
+
+  const net::Url next = or_refuse(call.url.follow(*location));
+  if (next.origin() != call.url.origin()) {
+    call.headers.erase("Authorization");
+    call.headers.erase("Cookie");
+  }
+  call.url = next;
+  if (!keeps_method && (call.method == "POST" || answer.status == 303)) {
+    call.method = "GET";
+    call.body = {};
+    call.headers.erase("Content-Type");
+  }
+  return true;
+}
+
+Value fetch_url(Run& run, const List& arguments) {
+  net::Call call{.method = arguments.at(0).text(),
+                 .url = or_refuse(net::Url::parse(arguments.at(1).text())),
+                 .body = arguments.at(3).bytes(),
+                 .timeout = 1s * arguments.at(5).integer(1, INT32_MAX),
+                 .max_reply = kMaxFetched,
+                 .stop = run.stop};
+  for (const Value& header : arguments.at(2).list()) {
+    call.headers.set(header.list().at(0).text(), header.list().at(1).text());
+  }
+
+  net::Answer answer = fetch_once(run, call);
+  for (int count = 1; arguments.at(4).as<bool>() && follow_redirect(call, answer); ++count) {
+    if (count > kMaxRedirects) {
+      throw Refusal(
+          fmt::format("{} redirected more than {} times.", call.url.origin(), kMaxRedirects));
+    }
+    answer = fetch_once(run, call);
+  }
+  List headers;
+  for (const Field& field : answer.headers) {
+    headers.emplace_back(list_of(to_utf8(field.name), to_utf8(field.value)));
+  }
+  return list_of(std::int64_t{answer.status}, std::move(headers), Bytes{std::move(answer.body)},
+                 call.url.origin());
+}
+
+Value send_mail(Run& run, const List& arguments) {
+  const std::string advice = " Install a sendmail command, or name one with the key `sendmail`.";
+  if (run.settings.sendmail.empty()) throw Refusal("MailApp cannot send mail." + advice);
+  std::string said;
+  const Result<SubprocessEnd> end = run_subprocess({
+      .arguments = run.settings.sendmail,
+      .environment = minimal_environment(),
+      .input = arguments.at(0).text(),
+      .timeout = run.time_left(),
+      .stop = run.stop,
+      .on_output = [&](Subprocess::Stream /*stream*/,
+                       std::string_view text) { said += said.size() < kKiB ? text : ""; },
+  });
+  if (!end) throw Refusal("MailApp cannot send mail. " + end.error().message + advice);
+  if (end->cause != SubprocessEnd::Cause::exited || end->code != 0) {
+    throw Refusal(fmt::format("MailApp: sendmail failed with status {}: {}", end->code,
+                              in_quotes(run.secrets.hide(trim(said)), 500)));
+  }
+  return {};
+}
+
+// The sender that sendmail itself would fill in.
+Value local_mail_address(Run& /*run*/, const List& /*none*/) {
+  std::array<char, 256> machine{};
+  gethostname(machine.data(), machine.size() - 1);
+  std::array<char, 4096> storage{};
+  passwd entry{};
+  passwd* user = nullptr;
+  getpwuid_r(geteuid(), &entry, storage.data(), storage.size(), &user);
+  return fmt::format("{}@{}", user != nullptr ? user->pw_name : "ukebako", machine.data());
+}
+
+}  // namespace
+
+std::span<const Native> outside_calls() {
+  static constexpr auto kCalls = std::to_array<Native>({
+      {"fetch", fetch_url},
+      {"sendMail", send_mail},
+      {"localMailAddress", local_mail_address},
+  });
+  return kCalls;
+}
+
+}  // namespace ukebako::script

@@ -1,0 +1,66 @@
+// An Apps Script project, compiled once and run for each request. Safe from any thread.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/calendar.h"
+#include "model/outcome.h"
+#include "model/workbook.h"
+#include "net/client.h"
+#include "script/check.h"
+#include "script/engine.h"
+
+namespace ukebako::script {
+
+struct Settings {
+  std::string name;  // of the destination
+  std::map<std::string, std::string> properties;
+  std::map<std::string, std::string> secret_properties;
+  std::string book;
+  std::map<std::string, std::string> books;  // by spreadsheet id
+  std::vector<std::string> sheets;           // that `book` always has
+  TimeZone time_zone;
+  std::vector<std::string> sendmail;
+};
+
+// All of it outlives the project.
+struct Surroundings {
+  const Clock& clock;
+  Workbooks& workbooks;
+  const net::Client& client;
+};
+
+struct Invocation {
+  const char* function;    // doPost or doGet
+  const Request& request;  // with its token cut out
+  std::string token;       // to put back
+  std::string path_base;   // what comes before `e.pathInfo` in the path
+  Duration timeout;
+  bool wants_reply = false;
+  std::stop_token stop;
+  std::function<void(std::string_view)> on_output;  // may be empty
+};
+
+class Project {
+ public:
+  Project(const std::vector<File>& files, Settings settings, Surroundings surroundings);
+
+  // No value if the project lacks the function. A failure of the script's own is `permanent`.
+  // Needs about 2 MiB of stack.
+  std::optional<Outcome> run(const Invocation& invocation) const;
+
+ private:
+  Result<Value, Thrown> execute(Engine& engine, const Invocation& invocation) const;
+
+  const Settings settings_;
+  const Surroundings surroundings_;
+  std::vector<Result<Bytecode, Thrown>> files_;
+};
+
+}  // namespace ukebako::script

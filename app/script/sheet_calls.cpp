@@ -1,0 +1,190 @@
+// The native calls beneath SpreadsheetApp.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "base/utf8.h"
+#include "script/a1.h"
+#include "script/run.h"
+
+namespace ukebako::script {
+namespace {
+
+// Sheets are handed out by index, so that a Sheet object outlasts a rename or a move.
+Value handle_of(Run& run, const std::shared_ptr<SheetDraft>& sheet) {
+  if (!sheet) return {};
+  auto& open = run.open_sheets;
+  auto found = std::find(open.begin(), open.end(), sheet);
+  if (found == open.end()) found = open.insert(found, sheet);
+  return std::int64_t{found - open.begin()};
+}
+
+std::shared_ptr<SheetDraft>& sheet_at(Run& run, const Value& handle) {
+  auto& sheet = run.open_sheets.at(handle.integer(0, INT32_MAX));
+  if (!sheet) throw Refusal("This sheet has been deleted.");
+  return sheet;
+}
+
+BookDraft& book_named(Run& run, const Value& name) {
+  const auto& books = run.settings.books;
+  const auto is_named = [&](const auto& mapping) { return mapping.second == name.text(); };
+  if (name.text() != run.settings.book && std::none_of(books.begin(), books.end(), is_named)) {
+    throw Refusal("The destination has no book " + in_quotes(name.text()) + '.');
+  }
+  return run.book(name.text());
+}
+
+std::string unused_sheet_name(Run& run, const BookDraft& book, const Value& wanted,
+                              const SheetDraft* owner) {
+  std::string name = run.secrets.hide(wanted.text());
+  or_refuse(check_sheet_name(name));
+  if (const auto other = book.find(name); other && other.get() != owner) {
+    throw Refusal("A sheet with the name " + in_quotes(name) + " already exists.");
+  }
+  return name;
+}
+
+// As when it is typed in: a leading apostrophe keeps the rest as text.
+Cell cell_of(Run& run, const Value& value) {
+  if (const auto* number = value.get_if<double>(); number != nullptr && std::isfinite(*number)) {
+    return {*number};
+  }
+  if (const auto* flag = value.get_if<bool>()) return {*flag};
+  if (const auto* time = value.get_if<Time>()) return {*time};
+  const std::string text = run.secrets.hide(value.text());
+  return text.starts_with('\'') ? Cell{text.substr(1)} : typed_cell(text, run.settings.time_zone);
+}
+
+Value view_of(const Cell& cell, std::string_view view, const TimeZone& zone) {
+  if (view == "display" || (view == "entry" && !cell.spelling.empty())) return display(cell, zone);
+  const auto* text = std::get_if<std::string>(&cell.value);
+  if (view == "entry" && text != nullptr && !text->empty()) return '\'' + *text;
+  return std::visit([](const auto& value) { return Value(value); }, cell.value);
+}
+
+Value read_cells(Run& run, const List& arguments) {
+  constexpr std::int64_t kMostCells = 100'000;
+  SheetDraft& sheet = *sheet_at(run, arguments.at(0));
+  const RowNumber first = arguments.at(1).integer(1, kMaxRows);
+  const std::int64_t left = arguments.at(2).integer(1, kMaxColumns) - 1;
+  const std::int64_t width = arguments.at(4).integer(1, kMaxColumns);
+  const std::int64_t height = arguments.at(3).integer(1, kMostCells / width);
+
+  List rows(height, List(width, ""));
+  std::size_t size = 0;
+  sheet.read(first, first + height - 1, [&](RowNumber number, std::string_view json) {
+    const Row cells = unpack(json);
+    auto& row = std::get<List>(rows[number - first].held);
+    for (std::int64_t i = 0; i < width && left + i < std::ssize(cells); ++i) {
+      row[i] = view_of(cells[left + i], arguments.at(5).text(), run.settings.time_zone);
+      if (const auto* text = row[i].get_if<std::string>()) size += text->size();
+    }
+    if (size > kMaxMemory) throw Refusal("The range holds more than a script's memory.");
+  });
+  return rows;
+}
+
+Value write_cells(Run& run, const List& arguments) {
+  SheetDraft& sheet = *sheet_at(run, arguments.at(0));
+  RowNumber number = arguments.at(1).integer(1, kMaxRows + 1);
+  const std::size_t left = arguments.at(2).integer(1, kMaxColumns) - 1;
+  for (const Value& values : arguments.at(3).list()) {
+    Row row;
+    sheet.read(number, number,
+               [&](RowNumber /*number*/, std::string_view json) { row = unpack(json); });
+    row.resize(std::max(row.size(), left + values.list().size()));
+    std::size_t column = left;
+    for (const Value& value : values.list()) row[column++] = cell_of(run, value);
+    sheet.write(number++, pack(row));
+  }
+  return {};
+}
+
+Value splice_rows(Run& run, const List& arguments) {
+  SheetDraft& sheet = *sheet_at(run, arguments.at(0));
+  const RowNumber first = arguments.at(1).integer(1, kMaxRows + 1);
+  const std::int64_t count = arguments.at(2).integer(-kMaxRows, kMaxRows);
+  if (count > 0) sheet.insert_rows(first, count);
+  if (count < 0) sheet.delete_rows(first, -count);
+  return {};
+}
+
+Value book_of_id(Run& run, const List& arguments) {
+  const auto mapped = run.settings.books.find(arguments.at(0).text());
+  return mapped == run.settings.books.end() ? Value() : mapped->second;
+}
+
+Value list_sheets(Run& run, const List& arguments) {
+  List handles;
+  for (const auto& sheet : book_named(run, arguments.at(0)).sheets()) {
+    handles.push_back(handle_of(run, sheet));
+  }
+  return handles;
+}
+
+Value find_sheet(Run& run, const List& arguments) {
+  return handle_of(run, book_named(run, arguments.at(0)).find(arguments.at(1).text()));
+}
+
+Value add_sheet(Run& run, const List& arguments) {
+  BookDraft& book = book_named(run, arguments.at(0));
+  return handle_of(run, book.find_or_add(unused_sheet_name(run, book, arguments.at(1), nullptr)));
+}
+
+Value rename_sheet(Run& run, const List& arguments) {
+  SheetDraft& sheet = *sheet_at(run, arguments.at(1));
+  sheet.rename(unused_sheet_name(run, book_named(run, arguments.at(0)), arguments.at(2), &sheet));
+  return {};
+}
+
+// With no position, the sheet is deleted.
+Value move_sheet(Run& run, const List& arguments) {
+  BookDraft& book = book_named(run, arguments.at(0));
+  std::shared_ptr<SheetDraft>& sheet = sheet_at(run, arguments.at(1));
+  if (book.find(sheet->name()) != sheet) throw Refusal("The sheet is in another spreadsheet.");
+  if (!arguments.at(2).is_null()) {
+    book.move(*sheet, arguments.at(2).integer(0, INT32_MAX));
+  } else if (book.sheets().size() > 1) {
+    book.remove(*std::exchange(sheet, nullptr));
+  } else {
+    throw Refusal("The only sheet of a spreadsheet cannot be deleted.");
+  }
+  return {};
+}
+
+Value read_a1(Run& /*run*/, const List& arguments) {
+  const std::optional<A1Range> range = parse_a1(arguments.at(0).text());
+  if (!range) throw Refusal("Range not found: " + in_quotes(arguments.at(0).text()));
+  return list_of(range->sheet, range->first_row, range->first_column, range->last_row,
+                 range->last_column);
+}
+
+template <auto getter>
+Value sheet_fact(Run& run, const List& arguments) {
+  return (*sheet_at(run, arguments.at(0)).*getter)();
+}
+
+}  // namespace
+
+std::span<const Native> sheet_calls() {
+  static constexpr auto kCalls = std::to_array<Native>({
+      {"defaultBook", [](Run& run, const List& /*none*/) { return Value(run.settings.book); }},
+      {"bookOfId", book_of_id},
+      {"listSheets", list_sheets},
+      {"findSheet", find_sheet},
+      {"addSheet", add_sheet},
+      {"renameSheet", rename_sheet},
+      {"moveSheet", move_sheet},
+      {"sheetName", sheet_fact<&SheetDraft::name>},
+      {"lastRow", sheet_fact<&SheetDraft::last_row>},
+      {"lastColumn", sheet_fact<&SheetDraft::last_column>},
+      {"readCells", read_cells},
+      {"writeCells", write_cells},
+      {"spliceRows", splice_rows},
+      {"parseA1", read_a1},
+  });
+  return kCalls;
+}
+
+}  // namespace ukebako::script

@@ -1,0 +1,76 @@
+// What passes between a script and the program. Plain values, not synchronised.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "base/clock.h"
+
+namespace ukebako::script {
+
+// Thrown by a native call; the script sees an Error with this message, and may catch it.
+class Refusal : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Bytes {
+  std::string data;
+};
+
+struct Value;
+using List = std::vector<Value>;
+
+// In JavaScript: null, a boolean, number or string, a Date, an ArrayBuffer, or an array.
+struct Value {
+  Value() = default;
+  Value(bool flag) : held(flag) {}
+  Value(double number) : held(number) {}
+  Value(std::int64_t number) : held(static_cast<double>(number)) {}
+  Value(std::string text) : held(std::move(text)) {}
+  Value(const char* text) : held(std::string(text)) {}
+  Value(Time time) : held(time) {}
+  Value(Bytes bytes) : held(std::move(bytes)) {}
+  Value(List list) : held(std::move(list)) {}
+
+  template <typename T>
+  const T* get_if() const {
+    return std::get_if<T>(&held);
+  }
+  bool is_null() const { return held.index() == 0; }
+
+  // These refuse a value of another type.
+  template <typename T>
+  const T& as() const {
+    if (const T* value = get_if<T>()) return *value;
+    throw Refusal("An argument is missing or has the wrong type.");
+  }
+  const std::string& text() const { return as<std::string>(); }
+  const std::string& bytes() const { return as<Bytes>().data; }
+  const List& list() const { return as<List>(); }
+  std::int64_t integer(std::int64_t lowest, std::int64_t highest) const {
+    const double number = std::trunc(as<double>());
+    if (number >= static_cast<double>(lowest) && number <= static_cast<double>(highest)) {
+      return static_cast<std::int64_t>(number);
+    }
+    throw Refusal("A number from " + std::to_string(lowest) + " to " + std::to_string(highest) +
+                  " was expected.");
+  }
+
+  std::variant<std::monostate, bool, double, std::string, Time, Bytes, List> held;
+};
+
+// A List of these, moved in; a braced list would copy them.
+template <typename... Ts>
+List list_of(Ts&&... values) {
+  List list;
+  (list.emplace_back(std::forward<Ts>(values)), ...);
+  return list;
+}
+
+}  // namespace ukebako::script
