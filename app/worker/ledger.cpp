@@ -91,8 +91,10 @@ Claim claim_next(store::Connection& db, const Context& context, const config::De
                  Pace& pace) {
   const std::string& name = settings.name;
   const Time now = context.queue_clock.now();
+  const Time wall_time = context.clock.now();
   const store::DestinationRecord record = store::load_destination(db, name);
-  if (!store::arrange_lanes(db, name, record, settings.order, now)) return {.look_again = 0ms};
+  if (!store::arrange_lanes(db, name, record, settings.order, wall_time))
+    return {.look_again = 0ms};
 
   const Health& health = record.health;
   if (health.awaits_operator()) return {};
@@ -115,8 +117,8 @@ Claim claim_next(store::Connection& db, const Context& context, const config::De
     if (wait > 0ms) return {.look_again = wait};
   }
 
-  Claim claim{.delivery = store::begin_attempt(db, next.value(), context.clock.now())};
-  store::raise_lane_mark(db, *claim.delivery, settings.order, now);
+  Claim claim{.delivery = store::begin_attempt(db, next.value(), wall_time)};
+  store::raise_lane_mark(db, *claim.delivery, settings.order, wall_time);
   if (store::load_event_state(db, next->event).value().body_size <= kLargestBodyLoadedByWriter) {
     claim.event = store::load_event(db, next->event);
   }
@@ -138,8 +140,8 @@ Recorded record_attempt(store::Connection& db, const Context& context, const Fin
   const Fate fate = after_attempt(*delivery, outcome, policy, change.excused_for);
 
   store::end_attempt(db, *delivery, outcome, finished.duration);
-  store::apply_fate(db, *delivery, fate, now);
-  store::advance_lane(db, *delivery, now);
+  store::apply_fate(db, *delivery, fate, fate.wait ? now : context.clock.now());
+  store::advance_lane(db, *delivery, context.clock.now());
 
   Recorded recorded{.fate = fate};
   if (change.notice) recorded.notices.push_back(*change.notice);
