@@ -41,15 +41,17 @@ test('it agrees with the executable on every HMAC preset', async (t) => {
   assert(providers.length >= 20);
 
   // Good as text, as hex and as base64.
-  const secret = '0123456789abcdef'.repeat(2);
+  const key = '0123456789abcdef'.repeat(2);
   const meta = (name) => (name === 'meta' ? 'verify_token = { file = "admin.token" }' : '');
   const sources = providers.map(({ name }) => source(name, name, meta(name))).join('');
-  const sender = await Inbox.create(t, sources, { files: { 'test.secret': secret } });
+  const sender = await Inbox.create(t, sources);
   const listener = await receiver(t, () => 200, { port: sender.port });
   const page = await open(t, inbox, '#/checker');
 
-  for (const { name } of providers) {
+  for (const { name, key_prefix } of providers) {
     await t.test(name, async () => {
+      const secret = (key_prefix ?? '') + key;
+      sender.write('test.secret', secret);
       const sent = await sender.cli(['send', name]);
       assert.equal(sent.status, 0, sent.stderr);
       const { method, url, headers, text } = listener.requests.at(-1);

@@ -42,7 +42,7 @@ test('the timeline tells of duplicates, attempts and what comes next', async (t)
   await sees(page, /app: attempt 2 is due in \d+ (hours|minutes)/);
   await inbox.post('github', github({ n: 2 }, { id: 'same' }));
   await sees(page, 'Came 1 more time');
-  await sees(page, 'Status 500');
+  await sees(page, 'Answered 500.');
   await sees(page, 'The database is away.');
   assert.equal(String(await downloaded(page, 'That body')), '{"n":2}');
 
@@ -81,7 +81,7 @@ test("a running command's output appears as it comes", async (t) => {
   await hasTexts(page.locator('.output'), ['begun\nhalfway\n']);
   await sees(page, 'job: attempt 1 is running');
   inbox.write('last', '');
-  await sees(page, 'Status 3');
+  await sees(page, 'Exited with status 3.');
 });
 
 test('a stale event says why it was skipped, and can be forced', async (t) => {

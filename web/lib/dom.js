@@ -24,7 +24,7 @@ function fill(element, props, content) {
   for (const [name, value] of Object.entries(props)) {
     if (typeof value === 'function') Object.assign(element, { [name]: value });
     else if (value === true) element.setAttribute(name, '');
-    else if (value || value === 0) element.setAttribute(name, String(value));
+    else if (value !== false && value != null) element.setAttribute(name, String(value));
   }
   element.append(...nodesOf(content));
   return element;

@@ -214,8 +214,7 @@ export const JAPANESE = {
   '{name}: waiting for the destination': '{name}：配信先の再開を待っています',
   '{name}: waiting for earlier events': '{name}：先行するイベントを待っています',
   '{name}: waiting for its turn': '{name}：順番を待っています',
-  '{name}: not retried, since it would fail again':
-    '{name}：同じ結果になるため自動では再試行しません',
+  '{name}: not retried automatically': '{name}：自動では再試行しません',
   '{name}: no retries are left': '{name}：再試行の回数を使い切りました',
   '{name}: not run again after the interruption': '{name}：中断のあと再実行していません',
   '{name}: cancelled': '{name}：中止しました',

@@ -35,7 +35,7 @@ function forceBox(action) {
 /** @param {Event} event */
 function confirmReplay(event) {
   const names = event.deliveries.map(({ destination }) => h('option', {}, destination));
-  const all = h('option', { value: true }, t('All that want it'));
+  const all = h('option', { value: '' }, t('All that want it'));
   const content = [
     h('p', {}, t(ACTIONS.replay.meaning)),
     names.length > 0 && field(t('Destination'), h('select', { name: 'destination' }, all, names)),

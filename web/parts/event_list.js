@@ -5,7 +5,7 @@ import { formatTime } from '../lib/format.js';
 import { language, t } from '../lib/i18n.js';
 import { inboxUrl } from '../lib/routes.js';
 import { icon } from './icons.js';
-import { deliveryLook, eventLook, QUARANTINE_REASONS, titleOf } from './states.js';
+import { deliveryLook, eventLook, isNotice, QUARANTINE_REASONS, titleOf } from './states.js';
 import { badge, blank, copyable, moment } from './widgets.js';
 
 /** @import { Feed } from '../lib/feed.js' */
@@ -39,7 +39,7 @@ export function eventRows({ page, q, cursor }, openId) {
         'subject',
         h('strong', {}, titleOf(event)),
         event.duplicates > 0 && h('span', 'tag', `×${event.duplicates + 1}`),
-        h('span', 'muted', ` ${event.entity ?? event.event_id}`),
+        !isNotice(event) && h('span', 'muted', ` ${event.entity ?? event.event_id}`),
       ),
       h('span', 'outcome', outcome(event)),
       moment(event.received_at),

@@ -4,8 +4,9 @@ import { h, render } from '../lib/dom.js';
 import { formatSize } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { formAsJson, isContainer, isJson, membersOf } from '../lib/json.js';
+import { isNotice } from './states.js';
 import { tree } from './tree.js';
-import { button, downloadLink, facts } from './widgets.js';
+import { button, callout, downloadLink, facts } from './widgets.js';
 
 /** @import { Content } from '../lib/dom.js' */
 /** @import { EventDetail } from '../lib/types.js' */
@@ -115,7 +116,8 @@ const headerList = ({ method, path, query, headers }) => [
  * @param {AbortSignal} signal
  */
 export async function payload(event, signal) {
-  const tabs = bodyTabs(event, await fetchStart(event, signal));
+  const bytes = await fetchStart(event, signal);
+  const tabs = bodyTabs(event, bytes);
   tabs.push([t('Headers'), () => headerList(event)]);
   const switches = h('div', 'segments');
   const panel = h('div', 'panel');
@@ -134,5 +136,13 @@ export async function payload(event, signal) {
   choose(0);
   const label = t('Download ({size})', { size: formatSize(event.body_size) });
   const tools = h('div', 'toolbar', switches, downloadLink(label, `events/${event.id}/body`));
-  return h('section', 'payload', h('h3', {}, t('Request')), tools, panel);
+  const notice = isNotice(event) && JSON.parse(new TextDecoder().decode(bytes)).data.message;
+  return h(
+    'section',
+    'payload',
+    notice && callout('busy', 'warning', notice),
+    h('h3', {}, t('Request')),
+    tools,
+    panel,
+  );
 }

@@ -6,6 +6,8 @@ import { t } from '../lib/i18n.js';
 /** @import { IconName } from './icons.js' */
 /** @import { Look } from './widgets.js' */
 
+export const NOTICE_SOURCE = 'ukebako';
+
 /** @satisfies {Record<string, Look>} */
 const LOOKS = {
   pending: ['busy', 'clock', 'Waiting'],
@@ -57,6 +59,9 @@ export function eventLook({ status, quarantine, deliveries }) {
   const undelivered = status === 'succeeded' ? LOOKS.unrouted : LOOKS[status];
   return PRECEDENCE.find((look) => looks.includes(look)) ?? undelivered;
 }
+
+/** @param {Event} event */
+export const isNotice = (event) => event.source === NOTICE_SOURCE;
 
 /** @param {Event} event */
 export const titleOf = (event) => event.event_type || t('(no type)');

@@ -1,10 +1,10 @@
 // What happened to an event, in order and in plain words, ending with what happens next.
 import { h } from '../lib/dom.js';
 import { formatDuration, formatMoment, formatRelative, formatSize } from '../lib/format.js';
-import { t } from '../lib/i18n.js';
+import { language, t } from '../lib/i18n.js';
 import { deliveryButton } from './actions.js';
 import { icon } from './icons.js';
-import { ACTIONS, DESTINATION_LOOKS, QUARANTINE_REASONS } from './states.js';
+import { ACTIONS, DESTINATION_LOOKS, isNotice, QUARANTINE_REASONS } from './states.js';
 import { badge, moment } from './widgets.js';
 
 /** @import { Content } from '../lib/dom.js' */
@@ -34,7 +34,7 @@ const OUTCOMES = {
 
 /** @type {Record<string, Phrase>} */
 const ENDINGS = {
-  permanent: '{name}: not retried, since it would fail again',
+  permanent: '{name}: not retried automatically',
   exhausted: '{name}: no retries are left',
   interrupted: '{name}: not run again after the interruption',
   cancelled: '{name}: cancelled',
@@ -69,7 +69,7 @@ function bodyLink({ id }, selection, phrase, size) {
  */
 function arrival(event) {
   const { received_at: at, source, sent_at, batch_size, duplicates } = event;
-  if (source === 'ukebako') {
+  if (isNotice(event)) {
     return [{ key: 'received', at, mark: ['plain', 'inbox'], title: t('Raised by ukebako') }];
   }
   return [
@@ -157,6 +157,7 @@ function attemptStep(attempt, isLatest) {
   const { destination: name, number: n, started_at: at, outcome, code, output } = attempt;
   const [tone, iconName, phrase] = OUTCOMES[outcome ?? 'running'];
   const duration = attempt.duration_ms ?? (outcome ? null : Date.now() - Date.parse(at));
+  const isCodeTold = language() === 'en' && attempt.summary?.includes(` ${code}`);
   const scroller = { class: outcome ? 'output' : 'output live', tabindex: 0 };
   return {
     key: `attempt ${name} ${n}`,
@@ -164,7 +165,7 @@ function attemptStep(attempt, isLatest) {
     mark: [tone, iconName],
     title: t(phrase, { name, n }),
     detail: [
-      code !== null && h('span', 'tag', t('Status {code}', { code: String(code) })),
+      code !== null && !isCodeTold && h('span', 'tag', t('Status {code}', { code: String(code) })),
       duration !== null && h('span', 'tag', formatDuration(Math.max(0, duration))),
       attempt.summary,
     ],

@@ -6,7 +6,7 @@ import { t } from '../lib/i18n.js';
 import { mayChange, refresh } from '../lib/live.js';
 import { inboxUrl, term } from '../lib/routes.js';
 import { openDialog } from '../parts/feedback.js';
-import { titleOf } from '../parts/states.js';
+import { NOTICE_SOURCE, titleOf } from '../parts/states.js';
 import { ago, blank, button, callout, card, copyable, facts, figure } from '../parts/widgets.js';
 import { listing } from './listing.js';
 
@@ -78,7 +78,7 @@ function sourceCard(source) {
     provider && h('span', 'tag', provider),
     h('span', 'muted', last),
   ];
-  const isBuiltIn = name === 'ukebako';
+  const isBuiltIn = name === NOTICE_SOURCE;
   const orphaned = t('This name has left the configuration. Use renamed_from to move its state.');
   return card(
     name,
