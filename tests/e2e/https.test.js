@@ -74,7 +74,7 @@ async function startNginx(t, inbox, port, { cert, key }) {
   const folders = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
   inbox.write(
     'nginx/nginx.conf',
-    `daemon off; master_process off; pid nginx.pid; error_log stderr; events {}
+    `daemon off; master_process off; pid nginx.pid; error_log stderr emerg; events {}
      http { access_log off; ${folders.map((name) => `${name}_temp_path ${name};`).join(' ')}
      ${servers} }`,
   );

@@ -12,27 +12,25 @@ import { github, source } from './support/senders.js';
 const UNITS = ['ukebako.service', 'ukebako.socket', 'ukebako-admin.socket'];
 const packaged = (name) => fs.readFileSync(path.join(ROOT, 'packaging', name), 'utf8');
 
-test('systemd finds nothing wrong with the units or the drop-in', async (t) => {
+test('systemd finds nothing wrong with the units or the drop-in, and rates them safe', async (t) => {
   const inbox = await Inbox.create(t, '');
-  for (const unit of UNITS) {
-    inbox.write(unit, packaged(unit).replace(/^(Exec\w+)=ukebako/gm, `$1=${EXECUTABLE}`));
-    fs.chmodSync(inbox.path(unit), 0o644);
-  }
-  const analyze = (...args) => run('systemd-analyze', args, { cwd: inbox.dir });
-  const check = async () => {
-    const verdict = await analyze('verify', '--man=no', ...UNITS.map((unit) => `./${unit}`));
-    assert.deepEqual(verdict, { status: 0, stdout: '', stderr: '' });
-    const { stdout } = await analyze('security', '--offline=true', './ukebako.service');
-    return Number(stdout.match(/Overall exposure level for ukebako\.service: ([\d.]+)/)[1]);
+  const install = (name, text) => {
+    inbox.write(name, text.replace(/^(Exec\w+)=ukebako/gm, `$1=${EXECUTABLE}`));
+    fs.chmodSync(inbox.path(name), 0o644);
   };
-  const exposure = await check();
-  assert(exposure <= 2, `The exposure is ${exposure}.`);
+  const analyze = (...args) => run('systemd-analyze', args, { cwd: inbox.dir });
+  const verify = () => analyze('verify', '--man=no', ...UNITS.map((unit) => `./${unit}`));
+  for (const unit of UNITS) install(unit, packaged(unit));
 
-  fs.cpSync(
-    path.join(ROOT, 'packaging/examples/deploy.conf'),
-    inbox.path('ukebako.service.d/deploy.conf'),
-  );
-  assert((await check()) > exposure, 'The drop-in was not read.');
+  const { stdout } = await analyze('security', '--offline=true', './ukebako.service');
+  const [, exposure] = stdout.match(/Overall exposure level for ukebako\.service: ([\d.]+)/);
+  assert(Number(exposure) <= 2, `The exposure is ${exposure}.`);
+
+  const dropIn = packaged('examples/deploy.conf');
+  install('ukebako.service.d/deploy.conf', dropIn);
+  assert.deepEqual(await verify(), { status: 0, stdout: '', stderr: '' });
+  install('ukebako.service.d/deploy.conf', `${dropIn}Misspelt=yes\n`);
+  assert.match((await verify()).stderr, /Misspelt/, 'The drop-in is not read.');
 });
 
 test('the socket units listen where the starter configuration says', async (t) => {

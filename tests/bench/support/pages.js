@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import http from 'node:http';
 import { setTimeout as pause } from 'node:timers/promises';
 
-const POLL_MS = 1000;
+const POLL_MS = 2000; // as in web/lib/live.js
 
 export function openPages(inbox, count) {
   const agent = new http.Agent({ keepAlive: true });
