@@ -54,10 +54,6 @@ Checkup check_settings(const config::Config& config, const Checkup& commands) {
     if (std::any_of(commands.concerns.begin(), commands.concerns.end(), is_same)) continue;
     checkup.concerns.push_back({false, warning, "Mend it, and then reload ukebako."});
   }
-  if (config.sources.empty()) {
-    checkup.concerns.push_back({false, "There is no source, so nothing can be received.",
-                                "Add a [sources.NAME] table with `provider` and `secret`."});
-  }
   return checkup;
 }
 

@@ -139,8 +139,9 @@ std::optional<std::size_t> Setting::one_of(std::span<const std::string_view> nam
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (equals_ignoring_case(names[i], *written)) return i;
   }
-  fault(fmt::format("{} is not one of {}.{}", in_quotes(*written), join(names, ", "),
-                    did_you_mean(*written, {names.begin(), names.end()})));
+  std::string advice = did_you_mean(*written, {names.begin(), names.end()});
+  if (advice.empty()) advice = fmt::format(" Choose one of {}.", join(names, ", "));
+  fault(fmt::format("{} is unknown.{}", in_quotes(*written), advice));
   return std::nullopt;
 }
 

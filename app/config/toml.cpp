@@ -78,6 +78,7 @@ std::string_view syntax_advice(std::string_view description, std::string_view li
   for (const std::string_view space : {"\u00A0", "\u3000"}) {
     if (line.find(space) != std::string_view::npos) return " Use plain spaces only.";
   }
+  if (mentions("after '\\r'")) return " Save the file with LF or CRLF line ends.";
   if (mentions("redefine")) return " Each key and each [table] may stand only once.";
   if (mentions("escape")) return " Double the backslash, or put the text in 'single quotes'.";
   if (mentions("inline table")) return " A { table } opens and closes on one line.";

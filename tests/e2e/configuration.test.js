@@ -102,9 +102,9 @@ test('--config comes before the environment, and that before the folder', async 
   const inbox = await Inbox.create(t, '', { files: { 'a/a.toml': '', 'b.toml': '' } });
   const checked = async (args, env) => (await inbox.cli(['check', ...args], { env })).stdout;
   const env = { UKEBAKO_CONFIG: 'b.toml' };
-  assert.match(await checked(['--config', 'a/a.toml'], env), /^a\/a.toml is valid/);
-  assert.match(await checked([], env), /^b.toml is valid/);
-  assert.match(await checked([], {}), /^ukebako.toml is valid/);
+  assert.match(await checked(['--config', 'a/a.toml'], env), /^a\/a.toml is valid/m);
+  assert.match(await checked([], env), /^b.toml is valid/m);
+  assert.match(await checked([], {}), /^ukebako.toml is valid/m);
   assert.equal((await inbox.cli(['check', '--config', 'absent.toml'])).status, 2);
 });
 

@@ -240,9 +240,12 @@ RewrittenSchema rewrite_schema(const std::string& file, std::string_view text) {
   // The parser says "byte N is unexpected", or else speaks of the whole text.
   const std::string& cause = root.error().message;
   const auto byte = cause.starts_with("byte ") ? parse_integer(split(cause, ' ')[1]) : std::nullopt;
-  const char* advice = byte ? " JSON has no comments, and no comma before a closing bracket." : "";
-  return {.faults = {{file, byte ? line_of_offset(text, *byte - 1) : 0,
-                      fmt::format("This is not JSON: {}.{}", cause, advice)}}};
+  if (!byte) return {.faults = {{file, 0, fmt::format("This is not JSON: {}.", cause)}}};
+  const std::size_t offset = *byte - 1;
+  return {.faults = {{file, line_of_offset(text, offset),
+                      fmt::format("This is not JSON from {} on. JSON has no comments, and no comma "
+                                  "before a closing bracket.",
+                                  in_quotes(split_once(text.substr(offset), '\n').first, 20))}}};
 }
 
 }  // namespace ukebako::config

@@ -55,6 +55,7 @@ TEST_CASE_METHOD(ConfigFolder, "an empty file gives the defaults") {
   CHECK(config->retention.ids == 180 * 24h);
   CHECK_FALSE(config->backup);
   CHECK(config->admin.tokens.empty());
+  CHECK_THAT(config->warnings.at(0), Contains("nothing can be received"));
   CHECK_FALSE(std::filesystem::exists(config->data_dir));
 }
 
@@ -168,12 +169,10 @@ TEST_CASE_METHOD(ConfigFolder, "every fault comes at once, in the order of the f
   CHECK(faults("data_dri = 'x'\n[sources.s]\nprovider = 'githbu'\nsecret = { file = 's.secret' }\n"
                "tolerance = '0s'\n[destinations.d]\nkind = 'command'\nfrom = ['z']\n") ==
         "1: data_dri: This key is unknown. Did you mean \"data_dir\"?\n"
-        "3: sources.s.provider: \"githbu\" is not one of " +
-            join(signing::preset_names(), ", ") +
-            ". Did you mean \"github\"?\n"
-            "5: sources.s.tolerance: This must be longer than zero.\n"
-            "6: destinations.d.run: This is missing. Add a line such as run = [\"./deploy.sh\"].\n"
-            "8: destinations.d.from: There is no source \"z\". Did you mean \"s\"?");
+        "3: sources.s.provider: \"githbu\" is unknown. Did you mean \"github\"?\n"
+        "5: sources.s.tolerance: This must be longer than zero.\n"
+        "6: destinations.d.run: This is missing. Add a line such as run = [\"./deploy.sh\"].\n"
+        "8: destinations.d.from: There is no source \"z\". Did you mean \"s\"?");
 }
 
 TEST_CASE_METHOD(ConfigFolder, "a fault names its line and its cause") {
@@ -191,6 +190,7 @@ TEST_CASE_METHOD(ConfigFolder, "a fault names its line and its cause") {
       {"data_dir = \xE2\x80\x9Cx\xE2\x80\x9D", 1, "straight quotes"},
       {"\n# \x93\xFA\x96\x7B", 2, "Save the file as UTF-8"},
       {"[\n", 1, "not valid TOML"},
+      {"a = 1\rb = 2", 1, "LF or CRLF"},
       {"[=]", 1, "not valid TOML"},
       {"a = [}", 1, "not valid TOML"},
       {kSource + "provider = 'x'", 4, "only once"},
