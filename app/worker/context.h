@@ -1,6 +1,7 @@
 // What the parts of the worker share. Every member is safe from any thread, and outlives them.
 #pragma once
 
+#include "base/rate_limiter.h"
 #include "config/config.h"
 #include "model/notice.h"
 #include "store/store.h"
@@ -16,6 +17,7 @@ struct Context {
   Notify notify;
   QueueClock queue_clock{clock};
   Watchers watchers{clock};
+  RateLimiter success_lines;
 };
 
 }  // namespace ukebako::worker

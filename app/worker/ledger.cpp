@@ -18,6 +18,9 @@ namespace {
 
 constexpr std::size_t kLargestBodyLoadedByWriter = 64 * kKiB;
 
+// A backlog that drains must not flood the log. Failures always get their line.
+constexpr Rate kSuccessLines{20, 1s};
+
 // The newest event is the one least like those that failed. A failed probe goes behind the others.
 std::optional<Delivery> choose_probe(store::Connection& db, const std::string& destination) {
   auto newest = store::newest_ready_delivery(db, destination);
@@ -165,7 +168,10 @@ void announce(Context& context, const Finished& finished, const Recorded& record
   context.watchers.signal(delivery.event);
   if (!recorded.fate) return;
   if (recorded.fate->status == DeliveryStatus::succeeded) {
-    log::debug("Event {} was delivered to {}.", delivery.event, delivery.destination);
+    const bool has_room = context.success_lines.take(kSuccessLines, context.clock.steady()) == 0ms;
+    if (has_room || log::enabled(log::Level::debug)) {
+      log::info("Delivered event {} to {}.", delivery.event, delivery.destination);
+    }
   } else if (recorded.fate->status == DeliveryStatus::pending) {
     log::info("Event {}, attempt {} at {}: {}", delivery.event, delivery.attempts,
               delivery.destination, finished.outcome.summary);

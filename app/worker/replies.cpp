@@ -19,18 +19,16 @@ constexpr int kMaxWaitingGets = 64;
 // No value while an answer may still come before `deadline`.
 std::optional<Answer> look_for_answer(store::Connection& db, EventNumber event,
                                       const std::string& destination, Time deadline) {
-  const std::optional<Delivery> delivery = store::find_delivery(db, event, destination);
-  if (!delivery) {
+  if (auto reply = store::load_reply(db, event)) {
+    return Answer{Answer::Kind::replied, std::move(*reply)};
+  }
+  if (const std::optional<Delivery> delivery = store::find_delivery(db, event, destination)) {
+    if (delivery->status == DeliveryStatus::processing) return std::nullopt;
+    if (delivery->status == DeliveryStatus::failed) return Answer{Answer::Kind::failed};
+    if (!delivery->is_open() || delivery->due_at >= deadline) return Answer();
+  } else {
     const auto state = store::load_event_state(db, event);
     if (!state || state->status != EventStatus::pending) return Answer();
-  } else if (auto reply = store::load_reply(db, event)) {
-    return Answer{Answer::Kind::replied, std::move(*reply)};
-  } else if (delivery->status == DeliveryStatus::processing) {
-    return std::nullopt;
-  } else if (delivery->status == DeliveryStatus::failed) {
-    return Answer{Answer::Kind::failed};
-  } else if (!delivery->is_open() || delivery->due_at >= deadline) {
-    return Answer();
   }
   const Health health = store::load_destination(db, destination).health;
   if (health.state != DestinationState::active || health.not_before >= deadline) return Answer();

@@ -178,6 +178,7 @@ class Rig {
   }
 
   std::function<Outcome(const destinations::Attempt&)> answer = [](const auto&) { return kOk; };
+  std::function<std::optional<Outcome>()> answer_get = [] { return std::nullopt; };
   TempDir dir;
   ManualClock clock;
   config::Live live{nullptr};
@@ -193,6 +194,11 @@ class Rig {
         rig.calls_.push_back({name, attempt.event.number, attempt.message_id, rig.clock.steady()});
       }
       return rig.answer(attempt);
+    }
+
+    std::optional<Outcome> get(const config::Source& /*source*/,
+                               const Request& /*request*/) override {
+      return rig.answer_get();
     }
 
     Rig& rig;

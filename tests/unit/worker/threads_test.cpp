@@ -1,4 +1,5 @@
 // The worker on its own threads. The clock stands still, so only a missing wake-up could be slow.
+#include <array>
 #include <atomic>
 #include <catch2/catch.hpp>
 #include <condition_variable>
@@ -148,6 +149,25 @@ TEST_CASE_METHOD(Running, "A reply is waited for only while one can come") {
   REQUIRE(worker->pause("app"));
   CHECK(reply_to("good").kind == Answer::Kind::none);
   CHECK(reply_to("good", "same").reply.body == "[1]");
+}
+
+TEST_CASE_METHOD(Running, "Only a few GETs run at once, and none is an event") {
+  start("reply_from = 'app'\nreply_timeout = '50ms'\n" + destination("app"));
+  const auto config = live.get();
+  const auto get = [&] { return worker->get(*config->source("s"), {}).kind; };
+  CHECK(get() == Answer::Kind::none);
+  answer_get = [] { return kBroken; };
+  CHECK(get() == Answer::Kind::failed);
+
+  const Event nothing;
+  answer_get = [&] { return wait({.event = nothing, .on_output = [](std::string_view) {}}); };
+  std::array<std::future<Answer::Kind>, 4> gets;
+  for (auto& each : gets) each = std::async(std::launch::async, get);
+  CHECK(fills_to(4));
+  CHECK(get() == Answer::Kind::busy);
+  open();
+  for (auto& each : gets) CHECK(each.get() == Answer::Kind::replied);
+  CHECK(ask("SELECT count(*) FROM webhook_events") == "0");
 }
 
 }  // namespace
