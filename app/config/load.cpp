@@ -107,6 +107,9 @@ Config read_config(const Setting& root) {
   read_retention(top["retention"], config);
   config.backup = read_backup(top["backup"]);
   top.refuse_unknown_keys();
+  if (config.sources.empty() && root.reading().faults.empty()) {
+    top["sources"].warn("There is none, so nothing can be received. Add a [sources.NAME] table.");
+  }
   return config;
 }
 

@@ -231,9 +231,6 @@ void read_sources(const Setting& sources, Config& config) {
     config.sources[setting.key()] = read_source(setting, sources, config);
   }
   check_paths(sources, config);
-  if (!sources) {
-    sources.warn("There is none, so nothing can be received. Add a [sources.NAME] table.");
-  }
 }
 
 void check_replies(const Setting& sources, const Config& config) {
