@@ -9,6 +9,7 @@
 #include "admin/admin.h"
 #include "cli/listeners.h"
 #include "intake/intake.h"
+#include "model/workbook.h"
 #include "upkeep/catch_up.h"
 #include "upkeep/upkeep.h"
 #include "worker/worker.h"
