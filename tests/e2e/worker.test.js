@@ -150,7 +150,7 @@ test('an outage loses nothing, and makes one notice at each end', async (t) => {
   assert.equal(app.requests.length, 30);
   const [down, recovered] = alerts.requests.map(({ json }) => json);
   assert.equal(down.event_type, 'destination.down');
-  assert.match(down.data.message, /^The destination app is down\..* https:\/\/inbox\.example\.com/);
+  assert.match(down.data.message, /^The destination app is down\..*\nhttps:\/\/inbox\.example\.com/);
   assert.equal(recovered.event_type, 'destination.recovered');
 });
 

@@ -197,7 +197,7 @@ TEST_CASE_METHOD(Desk, "Fifty repeats make one notice at once and one summary la
   for (int i = 0; i < 50; ++i) worker->notify(quarantine);
   pass(worker::kFirstSummaryWait - 1min, 1min);
   CHECK(notices() == "event.quarantined");
-  CHECK(notice("message") == "A \"thing\". https://inbox.example.com/#/quarantine");
+  CHECK(notice("message") == "A \"thing\".\nhttps://inbox.example.com/#/quarantine");
 
   pass(24h, 1h);
   CHECK(notices() == "event.quarantined event.quarantined");
