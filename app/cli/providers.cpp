@@ -1,9 +1,7 @@
 // `ukebako providers`: lists the presets.
-#include <optional>
 #include <string>
 
 #include "base/json.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
@@ -15,11 +13,6 @@ namespace {
 std::string provider_proof(const signing::Preset& preset) {
   return preset.schemes.empty() ? "As its `signature` table says"
                                 : signing::summarise(preset.schemes.front());
-}
-
-std::string provider_id(const signing::Preset& preset) {
-  if (preset.id.empty()) return "content";
-  return std::string(trim(split_once(preset.id.text(), '|').first));
 }
 
 Json provider_json(const signing::Preset& preset) {
@@ -50,9 +43,9 @@ Exit run_providers(const Arguments& arguments) {
     print_line(to_text({{"providers", list}}, 2));
     return Exit::done;
   }
-  Table table({{"PROVIDER"}, {"PROOF"}, {"ID", 34}, {"DEADLINE"}, {"RETRIES"}});
+  Table table({{"PROVIDER"}, {"PROOF"}, {"DEADLINE"}, {"RETRIES"}});
   for (const signing::Preset& preset : signing::presets()) {
-    table.add({std::string(preset.name), provider_proof(preset), provider_id(preset),
+    table.add({std::string(preset.name), provider_proof(preset),
                preset.deadline ? format_duration(*preset.deadline) : "-",
                preset.retry_span > 0ms ? format_duration(preset.retry_span) : "-"});
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <iostream>
+#include <iterator>
 #include <vector>
 
 #include "base/files.h"
@@ -38,7 +40,8 @@ NamedSource load_named_source(const Arguments& arguments) {
 std::optional<std::string> read_body_file(const Arguments& arguments) {
   const auto path = arguments.find("--body-file");
   if (!path) return std::nullopt;
-  return must(read_file(*path == "-" ? "/dev/stdin" : *path), Exit::misused);
+  if (*path == "-") return std::string(std::istreambuf_iterator<char>(std::cin), {});
+  return must(read_file(*path), Exit::misused);
 }
 
 }  // namespace ukebako::cli

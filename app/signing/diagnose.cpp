@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/text.h"
@@ -189,18 +190,27 @@ const Scheme* scheme_in_use(std::span<const Scheme> schemes, const Headers& head
   return nullptr;
 }
 
-// Providers imitate each other's headers, so the one with the most of its own there is taken.
+// Providers imitate each other's signature headers, so the other headers decide: first how many
+// of the preset's own there are, then whether the signature is in its usual place.
+std::pair<std::ptrdiff_t, bool> likeness(const Preset& preset, const Scheme& scheme,
+                                         const Headers& headers) {
+  const auto own = std::count_if(headers.begin(), headers.end(), [&](const Field& header) {
+    return preset.owns_header(header.name);
+  });
+  const bool lacks_its_own = own == 0 && !preset.own_headers.empty();
+  return {lacks_its_own ? -1 : own, &scheme == &preset.schemes.front()};
+}
+
 Finding try_other_providers(const Profile& profile, const Headers& headers) {
   if (scheme_in_use(profile.schemes, headers)) return std::nullopt;
   Finding finding;
-  std::ptrdiff_t most = -1;
+  std::pair<std::ptrdiff_t, bool> best;
   for (const Preset& preset : presets()) {
     const Scheme* scheme = scheme_in_use(preset.schemes, headers);
-    const auto own = std::count_if(headers.begin(), headers.end(), [&](const Field& header) {
-      return preset.owns_header(header.name);
-    });
-    if (!scheme || &preset == profile.preset || own <= most) continue;
-    most = own;
+    if (!scheme || &preset == profile.preset) continue;
+    const auto score = likeness(preset, *scheme, headers);
+    if (finding && score <= best) continue;
+    best = score;
     finding = {
         Cause::other_provider,
         fmt::format("The request has another provider's signature: the {} is {}'s, and "

@@ -71,7 +71,7 @@ Result<> check_can_sign(const Profile& profile, std::span<const std::string> sec
     if (auto taken = check_secret(profile, secrets.front()); !taken) return taken;
   }
   return Error{
-      fmt::format("ukebako cannot sign as {}: that takes the sender's private key, and "
+      fmt::format("Signing as {} takes the sender's private key, and "
                   "the secret is only the public one.",
                   profile.preset->title)};
 }

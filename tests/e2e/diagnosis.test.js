@@ -49,6 +49,7 @@ const CASES = [
     /provider = "github"/,
     () => withHeader('github', 'X-Hub-Signature', 'sha1=00'),
   ],
+  ['zoom', 'other_provider', /provider = "meta"/, () => signed('meta')],
   ['token', 'other_provider', /provider = "github"/, () => signed('github')],
   ['github', 'other_source', /"neighbour"/, () => signed('github', { key: OTHER })],
   ['kintone', 'other_source', /"neighbour"/, () => signed('kintone', { key: OTHER })],

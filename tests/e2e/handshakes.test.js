@@ -114,7 +114,8 @@ test("Notion's token is shown to the operator, and never trusted, stored or logg
   const offer = await signed('notion', { body: { verification_token: key }, key });
   assert.deepEqual(await shake('new-notion', offer), [200, '']);
   assert.deepEqual(await shake('new-notion', await signed('notion', { key })), REFUSED);
-  assert((await inbox.api('/api/sources')).text.includes(key));
+  const shown = await inbox.api('/api/sources/new-notion/token', { method: 'POST' });
+  assert.deepEqual(shown.json, { token: key });
   assert(!inbox.log.includes(key));
 
   assert.deepEqual(await shake('notion', offer), REFUSED, 'where a secret is configured');

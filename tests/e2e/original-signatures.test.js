@@ -56,8 +56,14 @@ for (const name of NAMES) {
 
 test('a request keeps the header names that it came with', async () => {
   const { body, headers } = await signed('standard-webhooks');
-  const renamed = Object.entries(headers).map(([key, value]) => [key.replace('webhook', 'svix'), value]);
-  const received = await forward('standard-webhooks', { body, headers: Object.fromEntries(renamed) });
+  const renamed = Object.entries(headers).map(([key, value]) => [
+    key.replace('webhook', 'svix'),
+    value,
+  ]);
+  const received = await forward('standard-webhooks', {
+    body,
+    headers: Object.fromEntries(renamed),
+  });
   assert.equal(received.headers['webhook-signature'], undefined);
   assert(new Svix(KEYS['standard-webhooks'].secret).verify(received.text, received.headers));
 });
