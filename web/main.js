@@ -105,7 +105,7 @@ class Session {
   }
 }
 
-/** Trades the code of a one-time link for a cookie, and resolves to what went wrong, if anything. */
+/** Trades the code of a one-time link for a cookie. Resolves to what went wrong, if anything. */
 async function useLink() {
   const { view, params } = currentRoute();
   if (view !== 'login') return '';

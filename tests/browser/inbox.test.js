@@ -102,7 +102,7 @@ test('the keyboard alone reaches the events, the search, the help and the views'
   const keys = async (...names) => {
     for (const name of names) await page.keyboard.press(name);
   };
-  const title = page.locator('.event h2');
+  const title = page.locator('.event h1');
   await hasTexts(subjects(page), ['three', 'two', 'one']);
 
   await keys('j', 'j', 'Enter');

@@ -13,7 +13,7 @@ const LOOKS = {
   'on a phone, dark and in Japanese': { viewport: PHONE, colorScheme: 'dark', locale: 'ja-JP' },
 };
 
-// Only the grid and the strips of tabs are meant to scroll sideways.
+// Only the grid and the strip of filters are meant to scroll sideways.
 const spillingOver = () =>
   [...document.querySelectorAll('html, .stage, .list, .event, .card')]
     .filter((element) => element.scrollWidth > element.clientWidth)

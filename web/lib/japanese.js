@@ -147,6 +147,7 @@ export const JAPANESE = {
   'Body and history go for good. The id is remembered, so a resend is a duplicate.':
     '本文と履歴は元に戻せません。ID は残るため、再送されても重複として扱います。',
   'Deleted.': '削除しました。',
+  'Counting…': '件数を数えています…',
   'Nothing to do': '対象がありません',
   'No event here is in a state for that.': 'この操作ができる状態のイベントはありません。',
   Stop: '停止',
@@ -293,6 +294,8 @@ export const JAPANESE = {
 
   // Sources and destinations
   'Give each sender its URL.': '送信側に、それぞれの URL を登録してください。',
+  'The sender adds the secret, as ?token= or in Authorization.':
+    '送信側は ?token= か Authorization でシークレットを付けます。',
   'Last event:': '最終受信：',
   'No events yet': '受信なし',
   "ukebako's own notices, which you can route like any event.":
@@ -337,7 +340,7 @@ export const JAPANESE = {
     'スクリプト、sheet 配信先、CSV のアップロードで作成できます。',
   'Search this sheet': 'このシートを検索',
   Row: '行',
-  '{n} row|{n} rows': '{n}行',
+  '{n} row|{n} rows, with the heading': '見出しを含めて{n}行',
   'Show the first rows first': '先頭の行から表示',
   'Show the last rows first': '最後の行から表示',
   'No rows match.': '該当する行はありません。',

@@ -111,7 +111,10 @@ export const deliveryButton = (label, action, event, options) =>
 export async function confirmBulk(action, q, destination) {
   const { label, meaning, question } = ACTIONS[action];
   const job = { action, q, destination };
-  const { count, up_to } = await send('POST', 'bulk', { ...job, dry_run: true });
+  const counting = toast(t('Counting…'), 'busy');
+  const { count, up_to } = await send('POST', 'bulk', { ...job, dry_run: true }).finally(() =>
+    counting.remove(),
+  );
   const scope = h('p', {}, h('code', 'query', q || t('All events')));
   if (count === 0) {
     openDialog(t('Nothing to do'), [scope, h('p', {}, t('No event here is in a state for that.'))]);

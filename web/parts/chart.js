@@ -9,7 +9,7 @@ const HOUR_MS = 3_600_000;
 const STEP = 10;
 const ABOVE = 36;
 const BELOW = 14;
-const LEAST = 2; // so that one event shows beside a million
+const LEAST = 3; // so that one event shows beside a million
 
 /**
  * @param {Hour[]} hours

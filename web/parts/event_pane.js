@@ -29,7 +29,7 @@ function details(event) {
   ]);
   const idName = event.id_origin === 'sender' ? t("Sender's id") : t('Assigned id');
   return [
-    h('h3', {}, t('Details')),
+    h('h2', {}, t('Details')),
     facts([
       [idName, h('code', {}, event.event_id)],
       [t('Type'), searchLink('type', event.event_type)],
@@ -49,7 +49,7 @@ function details(event) {
  * @param {string} backUrl
  */
 const head = (event, backUrl) => [
-  h('h2', {}, titleOf(event)),
+  h('h1', {}, titleOf(event)),
   h(
     'p',
     'byline',

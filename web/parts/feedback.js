@@ -7,6 +7,7 @@ import { icon } from './icons.js';
 /** @import { Content } from '../lib/dom.js' */
 
 const TOAST_MS = 5000;
+const TOAST_ICONS = /** @type {const} */ ({ good: 'done', bad: 'warning', busy: 'clock' });
 
 export const toasts = h('div', { class: 'toasts', role: 'status' });
 
@@ -15,26 +16,27 @@ export const dismissButton = (onclick) =>
   h('button', { class: 'button quiet', 'aria-label': t('Dismiss'), onclick }, icon('close'));
 
 /**
- * Takes the place of the last toast. Bad news stays until it is dismissed.
+ * Takes the place of the last toast. Only good news leaves by itself.
  * @param {string} message
- * @param {'good' | 'bad'} [tone]
+ * @param {keyof typeof TOAST_ICONS} [tone]
  */
 export function toast(message, tone = 'good') {
   const element = h(
     'div',
     `toast ${tone}`,
-    icon(tone === 'good' ? 'done' : 'warning'),
+    icon(TOAST_ICONS[tone]),
     h('p', {}, message),
     dismissButton(() => element.remove()),
   );
   toasts.replaceChildren(element);
   if (tone === 'good') setTimeout(() => element.remove(), TOAST_MS);
+  return element;
 }
 
 /**
  * @typedef {object} Confirmation
  * @property {string} label
- * @property {(fields: FormData) => Promise<unknown>} run If it throws, the dialog stays and says why.
+ * @property {(fields: FormData) => Promise<unknown>} run An error shows in the dialog.
  * @property {boolean} [isDangerous]
  */
 

@@ -54,7 +54,9 @@ function step(direction) {
   const stops = all('[data-stop]');
   const isReading = all('.reading').length > 0;
   const here = stops.findIndex((stop) =>
-    isReading ? stop.getAttribute('href') === location.hash : stop.contains(document.activeElement),
+    isReading
+      ? stop.getAttribute('href')?.split('?')[0] === location.hash.split('?')[0]
+      : stop.contains(document.activeElement),
   );
   const next = stops[here < 0 ? 0 : here + direction];
   if (isReading) next?.click();

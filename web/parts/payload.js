@@ -141,7 +141,7 @@ export async function payload(event, signal) {
     'section',
     'payload',
     notice && callout('busy', 'warning', notice),
-    h('h3', {}, t('Request')),
+    h('h2', {}, t('Request')),
     tools,
     panel,
   );

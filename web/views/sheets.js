@@ -83,7 +83,7 @@ function pager({ sheet, next_cursor }, { q, order, cursor }) {
   return h(
     'div',
     'pager',
-    h('p', {}, t('{n} row|{n} rows', { n: sheet.rows })),
+    h('p', {}, t('{n} row|{n} rows, with the heading', { n: sheet.rows })),
     cursor && h('a', { class: 'button', href: href(null) }, t('First page')),
     next_cursor && h('a', { class: 'button', href: href(next_cursor) }, t('Next page')),
   );

@@ -87,6 +87,8 @@ function sourceCard(source) {
     !configured && !isBuiltIn && callout('warn', 'warning', orphaned),
     source.token_waiting && tokenOffer(name),
     url && copyable(url),
+    ['token', 'gas'].includes(provider ?? '') &&
+      h('p', 'muted', t('The sender adds the secret, as ?token= or in Authorization.')),
     figures(source),
     catch_up && catchUpReport(catch_up),
   );
