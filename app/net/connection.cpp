@@ -177,6 +177,7 @@ Connection::Progress Connection::receive_soon() {
 
 bool Connection::fill() {
   Progress progress = stop_.stop_requested() ? fail(Trouble::stopped, "stopped") : receive();
+  if (progress == Progress::blocked) shed_memory();
   while (progress == Progress::blocked && await(blocked_on_)) progress = receive();
   return progress == Progress::made;
 }

@@ -5,7 +5,6 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -15,6 +14,9 @@ namespace {
 
 // Before this, an honest sender's bytes may simply be on their way.
 constexpr Duration kSafeFromEviction = 50ms;
+
+// A trickle does not move a dawdler to the back of the line.
+constexpr std::size_t kRealProgress = 16 * kKiB;
 
 }  // namespace
 
@@ -40,19 +42,32 @@ void Lobby::park(std::shared_ptr<Visitor> visitor) {
   const std::uint64_t ticket = ++last_ticket_;
   if (watch(EPOLL_CTL_MOD, descriptor, events, ticket) ||
       watch(EPOLL_CTL_ADD, descriptor, events, ticket)) {
-    seats_.emplace(ticket, Seat{steady_now(), descriptor, std::move(visitor)});
+    parked_.emplace(ticket, Seat{steady_now(), descriptor, std::move(visitor)});
   }
 }
 
 Lobby::Dawdling::Dawdling(Lobby& lobby, int descriptor) : lobby_(lobby) {
   const std::lock_guard lock(lobby_.mutex_);
   ticket_ = ++lobby_.last_ticket_;
-  lobby_.seats_.emplace(ticket_, Seat{steady_now(), descriptor, nullptr});
+  if (lobby_.dawdlers_.size() >= kMaxDawdlers) drop_oldest(lobby_.dawdlers_);
+  lobby_.dawdlers_.emplace(ticket_, Seat{steady_now(), descriptor, nullptr});
 }
 
 Lobby::Dawdling::~Dawdling() {
   const std::lock_guard lock(lobby_.mutex_);
-  lobby_.seats_.erase(ticket_);
+  lobby_.dawdlers_.erase(ticket_);
+}
+
+void Lobby::Dawdling::note_progress(std::size_t bytes) {
+  progress_ += bytes;
+  if (progress_ < kRealProgress) return;
+  progress_ = 0;
+  const std::lock_guard lock(lobby_.mutex_);
+  if (auto seat = lobby_.dawdlers_.extract(ticket_)) {
+    seat.key() = ticket_ = ++lobby_.last_ticket_;
+    seat.mapped().since = steady_now();
+    lobby_.dawdlers_.insert(std::move(seat));
+  }
 }
 
 void Lobby::watch_listener(int descriptor, bool watched) {
@@ -70,7 +85,7 @@ Lobby::News Lobby::wait(Duration at_most) {
   for (int i = 0; i < count; ++i) {
     const std::uint64_t ticket = events[i].data.u64;
     news.has_arrivals |= ticket == kListenerTicket;
-    if (auto seat = seats_.extract(ticket)) news.ready.push_back(std::move(seat.mapped().visitor));
+    if (auto seat = parked_.extract(ticket)) news.ready.push_back(std::move(seat.mapped().visitor));
   }
   return news;
 }
@@ -78,9 +93,9 @@ Lobby::News Lobby::wait(Duration at_most) {
 Lobby::Visitors Lobby::take_if(FunctionRef<bool(const Visitor&, SteadyTime)> is_due) {
   Visitors due;
   const std::lock_guard lock(mutex_);
-  std::erase_if(seats_, [&](const auto& entry) {
+  std::erase_if(parked_, [&](const auto& entry) {
     const Seat& seat = entry.second;
-    if (!seat.visitor || !is_due(*seat.visitor, seat.since)) return false;
+    if (!is_due(*seat.visitor, seat.since)) return false;
     due.push_back(seat.visitor);
     return true;
   });
@@ -89,16 +104,21 @@ Lobby::Visitors Lobby::take_if(FunctionRef<bool(const Visitor&, SteadyTime)> is_
 
 bool Lobby::evict(Need need) {
   const std::lock_guard lock(mutex_);
-  const auto oldest = std::find_if(seats_.begin(), seats_.end(), [&](const auto& entry) {
-    return need == Need::descriptor || !entry.second.visitor;
-  });
-  if (oldest == seats_.end() || steady_now() - oldest->second.since < kSafeFromEviction) {
-    return false;
-  }
-  // A thread that is waiting for it wakes, and a request that is already whole is still answered.
-  shutdown(oldest->second.descriptor, SHUT_RD);
-  seats_.erase(oldest);
+  const auto waits_since = [](const Seats& seats) {
+    return seats.empty() ? SteadyTime::max() : seats.begin()->second.since;
+  };
+  const bool takes_parked =
+      need == Need::descriptor && waits_since(parked_) < waits_since(dawdlers_);
+  Seats& seats = takes_parked ? parked_ : dawdlers_;
+  if (waits_since(seats) > steady_now() - kSafeFromEviction) return false;
+  drop_oldest(seats);
   return true;
+}
+
+void Lobby::drop_oldest(Seats& seats) {
+  // A thread that is waiting for it wakes, and a request that is already whole is still answered.
+  shutdown(seats.begin()->second.descriptor, SHUT_RD);
+  seats.erase(seats.begin());
 }
 
 }  // namespace ukebako::net

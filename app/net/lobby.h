@@ -18,13 +18,15 @@ class Lobby {
  public:
   using Visitors = std::vector<std::shared_ptr<Visitor>>;
 
+  static constexpr std::size_t kMaxDawdlers = 384;
+
   Lobby();
 
   // Keeps a visitor until its connection can go on.
   void park(std::shared_ptr<Visitor> visitor);
 
-  // While this lives, a thread is waiting for a slow peer, and may lose its connection to make
-  // room.
+  // While this lives, a thread is waiting for a peer's body. Threads are dear, so when too many
+  // wait, the connection that has gone longest without progress is dropped.
   class Dawdling {
    public:
     Dawdling(Lobby& lobby, int descriptor);
@@ -32,9 +34,12 @@ class Lobby {
     Dawdling& operator=(const Dawdling&) = delete;
     ~Dawdling();
 
+    void note_progress(std::size_t bytes);
+
    private:
     Lobby& lobby_;
     std::uint64_t ticket_;
+    std::size_t progress_ = 0;  // since the ticket was drawn
   };
 
   void watch_listener(int descriptor, bool watched);
@@ -59,6 +64,9 @@ class Lobby {
     int descriptor;
     std::shared_ptr<Visitor> visitor;  // null for one that dawdles
   };
+  using Seats = std::map<std::uint64_t, Seat>;  // by ticket, so oldest first
+
+  static void drop_oldest(Seats& seats);
 
   static constexpr std::uint64_t kListenerTicket = 0;
   static constexpr std::uint64_t kBellTicket = 1;
@@ -67,9 +75,10 @@ class Lobby {
 
   const Descriptor epoll_;
   const Descriptor bell_;
-  std::mutex mutex_;
-  std::map<std::uint64_t, Seat> seats_;      // by ticket, so oldest first; guarded by mutex_
-  std::uint64_t last_ticket_ = kBellTicket;  // guarded by mutex_
+  std::mutex mutex_;  // guards all below
+  Seats parked_;
+  Seats dawdlers_;
+  std::uint64_t last_ticket_ = kBellTicket;
 };
 
 }  // namespace ukebako::net

@@ -81,6 +81,7 @@ class ServerExchange final : public Exchange {
     const bool ended = read_framed_body(connection, head_, [&](std::string_view piece) {
       const auto left = connection.deadline() - steady_now();  // waiting for room is not counted
       status = keep(piece, limit);
+      if (dawdling) dawdling->note_progress(piece.size());
       const auto earned = std::chrono::microseconds(1s) * piece.size() / kSlowestBytesPerSecond;
       connection.set_deadline(steady_now() + std::min<SteadyTime::duration>(left + earned, slack));
       return status == BodyStatus::complete;

@@ -97,6 +97,6 @@ test('with no text, a notice is its sentence and any other event is named', asyn
   await inbox.post('envelope', envelope({ schema_version: 2 }));
   await inbox.post('github', github({}, { id: 'd-1', type: '<!here>' }));
   await until(() => alerts.requests.length && feed.requests.length);
-  assert.match(alerts.requests[0].json.text, /quarantined/);
+  assert.match(alerts.requests[0].json.text, /^Event 1 .* quarantine/);
   assert.equal(feed.requests[0].json.text, 'github sent &lt;!here&gt; (d-1).');
 });

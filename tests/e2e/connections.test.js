@@ -15,8 +15,8 @@ const MB = 1_000_000;
 const HEAD = 'POST /webhooks/github HTTP/1.1\r\nHost: a\r\n';
 const STALLS = {
   idle: '',
-  'slow-head': `${HEAD}X-Padding: ${'x'.repeat(1000)}`,
-  'slow-body': `${HEAD}Content-Length: 20000000\r\n\r\n${'x'.repeat(1000)}`,
+  'slow-head': `${HEAD}X-Padding: ${'x'.repeat(30_000)}`,
+  'slow-body': `${HEAD}Content-Length: 20000000\r\n\r\n${'x'.repeat(30_000)}`,
 };
 
 const identity = certificate();
@@ -79,7 +79,7 @@ for (const kind of ['idle', 'slow-body']) {
     await inbox.start({ prefix: ['prlimit', '--nofile=128'] });
     const sockets = await stall(inbox, 400, STALLS[kind]);
     await postHonestly(t, inbox.url, 5);
-    assert.equal((await inbox.api('/api/events')).json.events.length, 5);
+    assert.equal((await inbox.api('/api/events?q=source:github')).json.events.length, 5);
     assert((await inbox.settled()).every((event) => event.processing_status === 'succeeded'));
     assert(sockets[0].readableEnded || sockets[0].destroyed, 'the longest idle made room');
     for (const socket of sockets) socket.destroy();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <catch2/catch.hpp>
 #include <future>
 #include <list>
@@ -11,6 +12,7 @@
 #include "loopback.h"
 #include "net/body_budget.h"
 #include "net/head.h"
+#include "net/lobby.h"
 
 namespace ukebako::net {
 namespace {
@@ -193,6 +195,26 @@ TEST_CASE("slow bodies give way when threads run out") {
     slow.emplace_back(site.endpoint, "POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\na");
   }
   CHECK_THAT(ask(site, post("honest")), EndsWith("honest$"));
+}
+
+TEST_CASE("when too many bodies are awaited, one that has stalled is dropped") {
+  Lobby lobby;
+  std::array<Descriptor, 2> ours;
+  std::array<Descriptor, 2> theirs;
+  std::list<Lobby::Dawdling> waits;
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    std::array<int, 2> pair{};
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair.data()) == 0);
+    ours.at(i) = Descriptor(pair[0]);
+    theirs.at(i) = Descriptor(pair[1]);
+    waits.emplace_back(lobby, pair[0]);
+  }
+  waits.front().note_progress(kMiB);
+  waits.back().note_progress(1);
+  while (waits.size() <= Lobby::kMaxDawdlers) waits.emplace_back(lobby, -1);
+  char byte = 0;
+  CHECK(recv(ours[0].get(), &byte, 1, MSG_DONTWAIT) == -1);
+  CHECK(recv(ours[1].get(), &byte, 1, MSG_DONTWAIT) == 0);
 }
 
 TEST_CASE("the budget lets one large body past it, and keeps room for small ones") {
