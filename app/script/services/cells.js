@@ -1,0 +1,83 @@
+// Reading and writing blocks of cells.
+import { host } from './host.js';
+
+/**
+ * @typedef {import('./host.js').Cell} Cell
+ * @typedef {{sheet: number, row: number, column: number, height: number, width: number}} Area
+ */
+
+const CELLS_PER_CALL = 20_000;
+
+/**
+ * @param {unknown} value
+ * @returns {Cell}
+ */
+export function cellOf(value) {
+  if (value == null) return '';
+  if (typeof value === 'boolean' || Number.isFinite(value)) return /** @type {Cell} */ (value);
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? String(value) : value;
+  const isData = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  return isData ? JSON.stringify(value) : String(value);
+}
+
+/**
+ * @param {Area} area
+ * @param {import('./host.js').View} view
+ */
+export function read({ sheet, row, column, height, width }, view) {
+  const step = Math.ceil(CELLS_PER_CALL / width);
+  /** @type {Cell[][]} */
+  const rows = [];
+  for (let done = 0; done < height; done += step) {
+    const count = Math.min(step, height - done);
+    rows.push(...host.readCells(sheet, row + done, column, count, width, view));
+  }
+  return rows;
+}
+
+/**
+ * @param {Area} area
+ * @param {(row: number, column: number) => unknown} valueAt both count from 0
+ */
+export function write({ sheet, row, column, height, width }, valueAt) {
+  const step = Math.ceil(CELLS_PER_CALL / width);
+  for (let done = 0; done < height; done += step) {
+    const rows = Array.from({ length: Math.min(step, height - done) }, (_row, y) =>
+      Array.from({ length: width }, (_cell, x) => cellOf(valueAt(done + y, x))),
+    );
+    host.writeCells(sheet, row + done, column, rows);
+  }
+}
+
+/**
+ * The part of an area that can have content. Its height is 0 if there is none.
+ * @param {Area} area
+ */
+export function used(area) {
+  const width = Math.min(area.width, host.lastColumn(area.sheet) - area.column + 1);
+  const height = Math.min(area.height, host.lastRow(area.sheet) - area.row + 1);
+  return { ...area, width: Math.max(width, 1), height: width < 1 ? 0 : Math.max(height, 0) };
+}
+
+/**
+ * Replaces the content of an area by a rearrangement of it, which may be larger.
+ * @param {Area} whole
+ * @param {(entries: Cell[][]) => Cell[][]} change
+ */
+export function rearrange(whole, change) {
+  const area = used(whole);
+  const rows = change(read(area, 'entry'));
+  const width = rows.reduce((widest, row) => Math.max(widest, row.length), area.width);
+  write({ ...area, width, height: Math.max(area.height, rows.length) }, (y, x) => rows[y]?.[x]);
+}
+
+/**
+ * A row, a column or a count, as a whole number from 1.
+ * @param {unknown} value
+ * @param {string} what
+ */
+export function positive(value, what) {
+  const number = Math.trunc(Number(value));
+  if (number >= 1 && Number.isFinite(number)) return number;
+  throw new RangeError(`The ${what} must be at least 1, not ${value}.`);
+}

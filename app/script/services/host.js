@@ -1,0 +1,93 @@
+// The native calls on which the services are built, and what all services share.
+
+/**
+ * @typedef {string | number | boolean | Date} Cell
+ * @typedef {'value' | 'display' | 'entry'} View An entry, written back, gives the same cell.
+ * @typedef {[string, string]} Pair
+ *
+ * @typedef {object} Host
+ * @property {() => string} defaultBook
+ * @property {(id: string) => string | null} bookOfId
+ * @property {(book: string) => number[]} listSheets Handles, in the order of the tabs.
+ * @property {(book: string, name: string) => number | null} findSheet
+ * @property {(book: string, name: string) => number} addSheet
+ * @property {(book: string, sheet: number, name: string) => void} renameSheet
+ * @property {(book: string, sheet: number, to: number | null) => void} moveSheet Null deletes it.
+ * @property {(sheet: number) => string} sheetName
+ * @property {(sheet: number) => number} lastRow
+ * @property {(sheet: number) => number} lastColumn
+ * @property {(sheet: number, row: number, column: number, height: number, width: number,
+ *   view: View) => Cell[][]} readCells At most 100,000 at a time.
+ * @property {(sheet: number, row: number, column: number, cells: Cell[][]) => void} writeCells
+ * @property {(sheet: number, row: number, count: number) => void} spliceRows Below 0 deletes.
+ * @property {(text: string) => [string, number, number, number, number]} parseA1 See a1.h.
+ * @property {(scope: string, key: string) => string | null} getValue
+ * @property {(scope: string, key: string, value: string | null, seconds?: number) => void} setValue
+ * @property {(scope: string) => string[]} listKeys
+ * @property {(secret: boolean) => Pair[]} configuredProperties
+ * @property {(milliseconds: number) => boolean} hold
+ * @property {(method: string, url: string, headers: Pair[], body: ArrayBuffer, follow: boolean,
+ *   seconds: number) => [number, Pair[], ArrayBuffer, string]} fetch The last is the origin.
+ * @property {(message: string) => void} sendMail
+ * @property {() => string} localMailAddress
+ * @property {(text: string, charset: string | null) => ArrayBuffer} encode Null is UTF-8.
+ * @property {(bytes: ArrayBuffer, charset: string | null) => string} decode
+ * @property {(hash: string, bytes: ArrayBuffer) => ArrayBuffer} digest
+ * @property {(hash: string, key: ArrayBuffer, bytes: ArrayBuffer) => ArrayBuffer} hmac
+ * @property {(bytes: ArrayBuffer) => string} toBase64
+ * @property {(text: string) => ArrayBuffer} fromBase64
+ * @property {(text: string, separator: string) => string[][]} parseCsv
+ * @property {() => string} uuid
+ * @property {() => string} timeZone
+ * @property {(zone: string, at: Date) => [number, string]} describeZone Offset in ms, short name.
+ * @property {(milliseconds: number) => void} sleep
+ * @property {(line: string) => void} log
+ * @property {(text: string) => string} hideSecrets
+ */
+
+const natives = /** @type {{call: Function, load: (file: string) => any}} */ (
+  /** @type {unknown} */ (import.meta)
+);
+
+export const host = new Proxy(/** @type {Host} */ ({}), {
+  get(_target, name) {
+    return (/** @type {unknown[]} */ ...values) => natives.call(name, values);
+  },
+});
+
+/** The exports of another service. Unlike an import, it costs nothing until it is called. */
+export const { load } = natives;
+
+/**
+ * Gives an object, or a class's prototype, the methods of gaps.js: those that only format, and
+ * those that throw because they are not supported.
+ * @template {object} T
+ * @param {string} type
+ * @param {T} object
+ * @returns {T}
+ */
+export function withGaps(type, object) {
+  /** @type {ProxyHandler<object>} */
+  const gaps = {
+    get: (target, key, self) =>
+      key in target ? Reflect.get(target, key, self) : load('gaps.js').standIn(type, key),
+  };
+  return Object.setPrototypeOf(object, new Proxy({ toString: () => type }, gaps));
+}
+
+/**
+ * The error is logged too, since a script that catches everything would hide it.
+ * @param {string} what
+ * @param {string} [advice]
+ * @returns {never}
+ */
+export function unsupported(what, advice = '') {
+  const message = `${what} is not supported by ukebako. ${advice}`.trim();
+  host.log(message);
+  throw new Error(message);
+}
+
+/** @param {string} names separated by spaces */
+export function enumOf(names) {
+  return Object.fromEntries(names.split(' ').map((name) => [name, name]));
+}

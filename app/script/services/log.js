@@ -1,0 +1,62 @@
+// Logger and console. Both write to the log of the attempt.
+import { host, load, withGaps } from './host.js';
+
+/** @param {unknown} value */
+function show(value) {
+  if (value instanceof Error) {
+    const frames = (value.stack ?? '').split('\n').filter((frame) => !/ukebako:|\(native/.test(frame));
+    return [String(value), ...frames].join('\n').trimEnd();
+  }
+  if (typeof value !== 'object' || value === null || value instanceof Date) return String(value);
+  try {
+    return JSON.stringify(value instanceof Map || value instanceof Set ? [...value] : value);
+  } catch {
+    return String(value); // it contains itself
+  }
+}
+
+/** @param {unknown[]} values the first may have placeholders for the others */
+function lineOf([first = '', ...rest]) {
+  const head =
+    typeof first === 'string' && rest.length > 0
+      ? load('printf.js').fill(first, rest, show)
+      : show(first);
+  return [head, ...rest.map(show)].join(' ');
+}
+
+/** @type {string[]} */
+const logged = [];
+
+export const Logger = withGaps('Logger', {
+  /** @param {unknown[]} values */
+  log(...values) {
+    const line = lineOf(values);
+    logged.push(`${line}\n`);
+    host.log(line);
+    return Logger;
+  },
+  getLog: () => logged.join(''),
+  clear() {
+    logged.length = 0;
+  },
+});
+
+/** @param {string} prefix */
+function writer(prefix) {
+  return (/** @type {unknown[]} */ ...values) => void host.log(prefix + lineOf(values));
+}
+
+/** @type {Map<string, number>} */
+const timers = new Map();
+
+export const console = withGaps('console', {
+  log: writer(''),
+  info: writer(''),
+  debug: writer(''),
+  warn: writer('Warning: '),
+  error: writer('Error: '),
+  time: (label = 'default') => void timers.set(label, Date.now()),
+  timeEnd(label = 'default') {
+    host.log(`${label}: ${Date.now() - (timers.get(label) ?? Date.now())}ms`);
+  },
+});

@@ -1,0 +1,131 @@
+// The start and the end of a run: the globals, the event object and the output.
+import { host, load } from './host.js';
+
+/** The file that exports each global. */
+export const SERVICES = {
+  SpreadsheetApp: 'spreadsheet.js',
+  ContentService: 'content.js',
+  HtmlService: 'html.js',
+  UrlFetchApp: 'fetch.js',
+  PropertiesService: 'properties.js',
+  CacheService: 'cache.js',
+  LockService: 'lock.js',
+  MailApp: 'mail.js',
+  Utilities: 'utilities.js',
+  Session: 'utilities.js',
+  MimeType: 'blob.js',
+  Logger: 'log.js',
+  console: 'log.js',
+};
+
+export const LACKING_SERVICES = `Browser CalendarApp CardService Charts ConferenceDataService
+ContactsApp DataStudioApp DocumentApp DriveApp FormApp GmailApp GroupsApp Intl Jdbc LanguageApp
+LinearOptimizationService Maps ScriptApp SitesApp SlidesApp XmlService AdminDirectory BigQuery
+Calendar Chat Docs Drive Gmail People Sheets Slides Tasks YouTube`
+  .replaceAll('\n', ' ')
+  .split(' ');
+
+/**
+ * A global that is made when it is read. A script may also use the name for something of its own.
+ * @param {string} name
+ * @param {() => unknown} get
+ */
+function defineGlobal(name, get) {
+  /** @param {unknown} value */
+  const set = (value) => Object.defineProperty(globalThis, name, { value, writable: true });
+  Object.defineProperty(globalThis, name, { get, set, configurable: true });
+}
+
+/**
+ * QuickJS's own versions would ignore the locale and the time zone that they are given.
+ * @param {any} prototype
+ * @param {string} method
+ * @param {string} replacement in locale.js
+ */
+function replaceLocaleMethod(prototype, method, replacement) {
+  prototype[method] = function (/** @type {unknown[]} */ ...values) {
+    return load('locale.js')[replacement](this, ...values);
+  };
+}
+
+export function prepare() {
+  for (const [name, file] of Object.entries(SERVICES)) {
+    let /** @type {unknown} */ service;
+    defineGlobal(name, () => (service ??= load(file)[name]));
+  }
+  for (const name of LACKING_SERVICES) defineGlobal(name, () => load('gaps.js').lacking(name));
+  replaceLocaleMethod(Date.prototype, 'toLocaleString', 'dateAndTime');
+  replaceLocaleMethod(Date.prototype, 'toLocaleDateString', 'dateAlone');
+  replaceLocaleMethod(Date.prototype, 'toLocaleTimeString', 'timeAlone');
+  replaceLocaleMethod(Number.prototype, 'toLocaleString', 'number');
+}
+
+/**
+ * @param {string} base the source's own path
+ * @param {string} path
+ */
+function pathInfoOf(base, path) {
+  const rest = path.startsWith(base)
+    ? path.slice(base.length)
+    : path.replace(/^\/macros\/s\/[^/]*\/exec/, '');
+  return rest.replace(/^\//, '');
+}
+
+/** @param {import('./host.js').Pair[]} fields */
+function parametersOf(fields) {
+  /** @type {Map<string, string[]>} */
+  const all = new Map();
+  for (const [name, value] of fields) {
+    if (!all.get(name)?.push(value)) all.set(name, [value]);
+  }
+  return {
+    parameter: Object.fromEntries([...all].map(([name, values]) => [name, values[0]])),
+    parameters: Object.fromEntries(all),
+  };
+}
+
+/**
+ * @param {ArrayBuffer} body
+ * @param {string} type
+ */
+function postDataOf(body, type) {
+  const contents = host.decode(body, null);
+  const blob = () => new (load('blob.js').Blob)(body, type, 'postData');
+  return Object.assign(
+    Object.create({
+      getDataAsString: (/** @type {string=} */ charset) =>
+        charset ? blob().getDataAsString(charset) : contents,
+      getBytes: () => blob().getBytes(),
+      getContentType: () => type,
+      getName: () => 'postData',
+    }),
+    { contents, length: body.byteLength, name: 'postData', type },
+  );
+}
+
+/**
+ * Resolves to null if there is no such function, to [] if it returns nothing, and otherwise to the
+ * content type and the content.
+ * @param {'doGet' | 'doPost'} name
+ * @param {string} base
+ * @param {string} path
+ * @param {string} queryString
+ * @param {import('./host.js').Pair[]} fields of the query, then of a form
+ * @param {string} type
+ * @param {ArrayBuffer} body
+ */
+export async function handle(name, base, path, queryString, fields, type, body) {
+  // Through eval, since a `const doPost` is no property of the global object.
+  const handler = (0, eval)(`typeof ${name} === 'function' && ${name}`);
+  if (!handler) return null;
+  const pathInfo = pathInfoOf(base, path);
+  const output = await handler({
+    queryString,
+    ...parametersOf(fields),
+    ...(pathInfo && { pathInfo }),
+    contextPath: '',
+    contentLength: name === 'doGet' ? -1 : body.byteLength,
+    ...(body.byteLength > 0 && { postData: postDataOf(body, type) }),
+  });
+  return output == null ? [] : load('content.js').replyOf(output);
+}

@@ -1,0 +1,180 @@
+// SpreadsheetApp and Spreadsheet, over local books.
+import { enumOf, host, load, withGaps } from './host.js';
+import { Sheet } from './sheet.js';
+
+// What a Spreadsheet does to its active sheet.
+const SHEET_METHODS = `appendRow deleteColumn deleteColumns deleteRow deleteRows getDataRange \
+getLastColumn getLastRow getRange getRangeList getSheetId getSheetName getSheetValues \
+insertColumnAfter insertColumnBefore insertColumnsAfter insertColumnsBefore insertRowAfter \
+insertRowBefore insertRowsAfter insertRowsBefore sort`;
+
+/** @type {Map<string, Spreadsheet>} by book */
+const opened = new Map();
+
+/** @type {Spreadsheet | undefined} */
+let active;
+
+/** @type {string | undefined} The id that has opened the destination's own book. */
+let defaultId;
+
+export class Spreadsheet {
+  #book;
+  /** @type {Sheet | undefined} */
+  #activeSheet;
+  /** @type {string | undefined} */
+  #id;
+
+  /** @param {string} book */
+  constructor(book) {
+    this.#book = book;
+  }
+
+  /**
+   * @param {string} book
+   * @param {string} [id]
+   */
+  static open(book, id) {
+    const spreadsheet = opened.get(book) ?? new Spreadsheet(book);
+    opened.set(book, spreadsheet);
+    spreadsheet.#id ??= id;
+    return spreadsheet;
+  }
+
+  getId() {
+    return this.#id ?? this.#book;
+  }
+
+  getName() {
+    return this.#book;
+  }
+
+  getSpreadsheetTimeZone() {
+    return host.timeZone();
+  }
+
+  getSheets() {
+    return host.listSheets(this.#book).map((handle) => Sheet.of(this, handle));
+  }
+
+  getNumSheets() {
+    return this.getSheets().length;
+  }
+
+  /** @param {string} name */
+  getSheetByName(name) {
+    const handle = host.findSheet(this.#book, String(name));
+    return handle === null ? null : Sheet.of(this, handle);
+  }
+
+  /** @param {number} id */
+  getSheetById(id) {
+    return this.getSheets().find((sheet) => sheet.getSheetId() === Number(id)) ?? null;
+  }
+
+  getActiveSheet() {
+    return this.#activeSheet ?? this.getSheets()[0];
+  }
+
+  /** @param {Sheet} sheet */
+  setActiveSheet(sheet) {
+    return (this.#activeSheet = sheet);
+  }
+
+  /** @param {any[]} values a name, a position from 0 and `{template}`, each of them optional */
+  insertSheet(...values) {
+    /** @param {string} type */
+    const given = (type) => values.find((value) => typeof value === type);
+    const name = given('string') ?? this.#unusedName('Sheet', this.getNumSheets() + 1);
+    const handle = host.addSheet(this.#book, name);
+    if (given('number') !== undefined) host.moveSheet(this.#book, handle, given('number'));
+    const sheet = Sheet.of(this, handle);
+    given('object')?.template?.getDataRange().copyTo(sheet.getRange(1, 1));
+    return this.setActiveSheet(sheet);
+  }
+
+  /** @param {Sheet} sheet */
+  deleteSheet(sheet) {
+    host.moveSheet(this.#book, Sheet.handleOf(sheet), null);
+    if (sheet === this.#activeSheet) this.#activeSheet = undefined;
+  }
+
+  deleteActiveSheet() {
+    this.deleteSheet(this.getActiveSheet());
+    return this.getActiveSheet();
+  }
+
+  duplicateActiveSheet() {
+    return this.getActiveSheet().copyTo(this);
+  }
+
+  /** @param {number} position from 1 */
+  moveActiveSheet(position) {
+    host.moveSheet(this.#book, Sheet.handleOf(this.getActiveSheet()), position - 1);
+  }
+
+  /** @param {string} name */
+  renameActiveSheet(name) {
+    this.getActiveSheet().setName(name);
+  }
+
+  /** @param {string} text */
+  createTextFinder(text) {
+    const ranges = () => this.getSheets().map((sheet) => sheet.getDataRange());
+    return new (load('finder.js').TextFinder)(ranges, text);
+  }
+
+  /**
+   * @param {string} stem
+   * @param {number} number
+   * @returns {string}
+   */
+  #unusedName(stem, number) {
+    return this.getSheetByName(stem + number) ? this.#unusedName(stem, number + 1) : stem + number;
+  }
+}
+for (const name of SHEET_METHODS.split(' ')) {
+  /** @type {any} */ (Spreadsheet.prototype)[name] = function (/** @type {any[]} */ ...values) {
+    return this.getActiveSheet()[name](...values);
+  };
+}
+withGaps('Spreadsheet', Spreadsheet.prototype);
+
+const getActive = () => active ?? Spreadsheet.open(host.defaultBook());
+
+/** @param {string} id */
+function openById(id) {
+  const known = [...opened.values()].find((spreadsheet) => spreadsheet.getId() === id);
+  if (known) return known;
+  const mapped = host.bookOfId(String(id));
+  if (mapped !== null) return Spreadsheet.open(mapped, id);
+  // Two spreadsheets in one book would mix their rows.
+  if ((defaultId ??= String(id)) !== String(id)) {
+    throw new Error(
+      `The script opens the spreadsheets ${defaultId} and ${id}. Give each its own book in the ` +
+        `destination: books = { "${id}" = "NAME" }`,
+    );
+  }
+  return Spreadsheet.open(host.defaultBook(), id);
+}
+
+export const SpreadsheetApp = withGaps('SpreadsheetApp', {
+  Dimension: enumOf('COLUMNS ROWS'),
+  Direction: enumOf('UP DOWN PREVIOUS NEXT'),
+
+  getActive,
+  getActiveSpreadsheet: getActive,
+  getActiveSheet: () => getActive().getActiveSheet(),
+  /** @param {Sheet} sheet */
+  setActiveSheet: (sheet) => sheet.activate(),
+  /** @param {Spreadsheet} spreadsheet */
+  setActiveSpreadsheet: (spreadsheet) => void (active = spreadsheet),
+
+  openById,
+  /** @param {string} url */
+  openByUrl: (url) => openById(/\/d\/([^/?#]+)/.exec(url)?.[1] ?? url),
+  /** @param {{getId(): string}} file */
+  open: (file) => openById(file.getId()),
+
+  // A run reads its own changes at once, and they are stored together at its end.
+  flush() {},
+});
