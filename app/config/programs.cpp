@@ -56,7 +56,10 @@ Result<> check_command(const CommandKind& command) {
     if (variable.name == "PATH" && value != nullptr) subprocess.environment = {"PATH=" + *value};
   }
   const Result<std::string> program = find_program(subprocess);
-  if (!program) return program.error();
+  if (!program) {
+    const bool is_there = std::filesystem::exists(command.run.front(), error);
+    return Error{program.error().message + (is_there ? "" : " Install it, or mend its path.")};
+  }
   return check_first_line(*program, subprocess);
 }
 
