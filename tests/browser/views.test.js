@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { receiver, until } from '../e2e/support/http.js';
 import { Inbox } from '../e2e/support/inbox.js';
 import { envelope, github, source, token } from '../e2e/support/senders.js';
-import { go, hasTexts, open, press, sees } from './support/browser.js';
+import { assertAccessible, go, hasTexts, open, press, sees } from './support/browser.js';
 
 const job = (from) =>
   `[destinations.job]\nkind = "command"\nfrom = ["${from}"]\nrun = ["/bin/true"]\n`;
@@ -131,6 +131,7 @@ test('a failed reload, a change that needs a restart and a name that has left', 
   await inbox.reload();
   await sees(problems, 'The reload failed');
   await sees(problems, /ukebako\.toml:\d+.*tolerence/);
+  await assertAccessible(page, 'a banner');
 
   inbox.write(
     'ukebako.toml',
@@ -146,7 +147,7 @@ test('a failed reload, a change that needs a restart and a name that has left', 
 });
 
 test('a disk that is too full is reported on every view', async (t) => {
-  const full = '[retention]\nmin_free_space = "1000000GiB"\n';
+  const full = '[retention]\nmin_free_space = "2900GiB"\n';
   const inbox = await Inbox.serve(t, source('github') + full);
   const page = await open(t, inbox, '#/quarantine');
   await sees(page.locator('.problems'), /The disk is nearly full|Events cannot be stored/);

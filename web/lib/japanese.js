@@ -91,6 +91,7 @@ export const JAPANESE = {
   'Look further back': 'さらに遡る',
   Newest: '最新へ',
   Older: '古いイベント',
+  'No match so far': 'ここまでに該当するイベントはありません',
   'No events match': '該当するイベントはありません',
   'An event that was refused is not in the inbox.': '拒否されたリクエストは受信箱に入りません。',
   'See the rejections': '拒否の記録を見る',
@@ -356,6 +357,11 @@ export const JAPANESE = {
   Book: 'ブック',
   Sheet: 'シート',
   Encoding: '文字コード',
+  Separator: '区切り文字',
+  'As the file has it': '自動で判定',
+  Comma: 'カンマ',
+  Semicolon: 'セミコロン',
+  Tab: 'タブ',
   'Imported {n} row.|Imported {n} rows.': '{n}行を取り込みました。',
 
   // The signature checker

@@ -62,7 +62,7 @@ export function pager({ page: { next_cursor, searched_back_to }, q, cursor }) {
   );
 }
 
-export const noMatches = () =>
+const noMatches = () =>
   blank(
     'search',
     t('No events match'),
@@ -71,7 +71,7 @@ export const noMatches = () =>
   );
 
 /** @param {Source[]} sources */
-export function welcome(sources) {
+function welcome(sources) {
   const open = sources.filter(({ url }) => url !== null);
   if (open.length === 0) {
     const advice = t('Add a source to the configuration, then reload ukebako.');
@@ -85,4 +85,13 @@ export function welcome(sources) {
     h('p', {}, t('Or send a signed test event from the server:')),
     copyable(`ukebako send ${open[0].name}`),
   );
+}
+
+/**
+ * @param {Feed} feed One with no events.
+ * @param {Source[]} sources
+ */
+export function nothingFound({ page, q, cursor }, sources) {
+  if (page.next_cursor) return blank('search', t('No match so far'));
+  return q || cursor ? noMatches() : welcome(sources);
 }

@@ -53,7 +53,8 @@ export function preferences(restart) {
 /** @param {Problem} problem */
 function problemBanner({ code, message }) {
   const [tone, phrase] = PROBLEMS[code] ?? ['warn', 'Something needs your attention.'];
-  return callout(tone, 'warning', h('strong', {}, t(phrase)), h('p', 'lines', message));
+  const summary = h('summary', {}, h('strong', {}, t(phrase)));
+  return callout(tone, 'warning', h('details', { open: true }, summary, h('p', 'lines', message)));
 }
 
 /** @param {string} view */

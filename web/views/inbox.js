@@ -8,7 +8,7 @@ import { mayChange, refresh, status } from '../lib/live.js';
 import { inboxUrl, refine, term, tokensOf } from '../lib/routes.js';
 import { confirmBulk } from '../parts/actions.js';
 import { chart } from '../parts/chart.js';
-import { eventRows, noMatches, pager, welcome } from '../parts/event_list.js';
+import { eventRows, nothingFound, pager } from '../parts/event_list.js';
 import { EventPane } from '../parts/event_pane.js';
 import { ACTIONS } from '../parts/states.js';
 import { button, callout, downloadLink, searchBox } from '../parts/widgets.js';
@@ -224,9 +224,8 @@ export class Inbox {
 
   /** @param {Feed} feed */
   #drawList(feed) {
-    const isUnused = !feed.q && !feed.cursor;
-    const nothing = () => (isUnused ? welcome(this.#sources) : noMatches());
-    render(this.#list, eventRows(feed, this.#openId) || nothing(), pager(feed));
+    const rows = eventRows(feed, this.#openId) || nothingFound(feed, this.#sources);
+    render(this.#list, rows, pager(feed));
 
     const n = feed.newcomers;
     const count = n < PAGE_SIZE ? formatCount(n) : `${PAGE_SIZE}+`;

@@ -9,11 +9,20 @@ import { openDialog, toast } from '../parts/feedback.js';
 import { icon } from '../parts/icons.js';
 import { blank, button, downloadLink, field, heading, searchBox } from '../parts/widgets.js';
 
+/** @import { Phrase } from '../lib/i18n.js' */
 /** @import { Cell, Route, RowPage, Sheet, View } from '../lib/types.js' */
 /** @typedef {{q: string?, order: string?, cursor?: string?}} Place Newest first unless `asc`. */
 
 const LONGEST_CELL = 500;
-const ENCODINGS = { 'UTF-8': 'utf-8', Shift_JIS: 'shift_jis' };
+const ENCODINGS = ['UTF-8', 'Shift_JIS', 'EUC-JP', 'Windows-1252'];
+
+/** @type {[string, Phrase][]} */
+const SEPARATORS = [
+  ['', 'As the file has it'],
+  ['comma', 'Comma'],
+  ['semicolon', 'Semicolon'],
+  ['tab', 'Tab'],
+];
 
 /** @param {{book: string, name: string}} sheet */
 const pathOf = ({ book, name }) => `sheets/${encodeURIComponent(book)}/${encodeURIComponent(name)}`;
@@ -91,10 +100,11 @@ function pager({ sheet, next_cursor }, { q, order, cursor }) {
 
 /** @param {FormData} fields */
 async function upload(fields) {
-  const [book, name, encoding] = ['book', 'name', 'encoding'].map((key) => String(fields.get(key)));
-  const path = pathOf({ book, name });
+  const text = (/** @type {string} */ name) => String(fields.get(name));
+  const path = pathOf({ book: text('book'), name: text('name') });
+  const dialect = { encoding: text('encoding'), separator: text('separator') };
   const options = { method: 'PUT', headers: { 'Content-Type': 'text/csv' } };
-  const reply = await request(withParams(`${path}.csv`, { encoding }), {
+  const reply = await request(withParams(`${path}.csv`, dialect), {
     ...options,
     body: fields.get('file'),
   });
@@ -106,13 +116,15 @@ async function upload(fields) {
 /** @param {Sheet} [sheet] */
 function askForUpload(sheet) {
   const accept = '.csv,.tsv,.txt';
-  const encodings = Object.entries(ENCODINGS).map(([name, value]) => h('option', { value }, name));
+  const encodings = ENCODINGS.map((name) => h('option', { value: name.toLowerCase() }, name));
+  const separators = SEPARATORS.map(([value, phrase]) => h('option', { value }, t(phrase)));
   const content = [
     h('p', {}, t('The file replaces all that the sheet holds. A faulty file changes nothing.')),
     field(t('File'), h('input', { name: 'file', type: 'file', accept, required: true })),
     field(t('Book'), h('input', { name: 'book', value: sheet?.book, required: true })),
     field(t('Sheet'), h('input', { name: 'name', value: sheet?.name, required: true })),
     field(t('Encoding'), h('select', { name: 'encoding' }, encodings)),
+    field(t('Separator'), h('select', { name: 'separator' }, separators)),
   ];
   openDialog(t('Upload CSV'), content, { label: t('Upload'), run: upload });
 }
