@@ -42,8 +42,8 @@ struct Batch {
   } companion;
 };
 
-// For `send`. Text in which $ID, $NUMBER, $SECONDS, $MILLISECONDS, $TIME and $TYPE are filled in,
-// and $NOUN and $VERB with what stands before and after the type's first dot.
+// For `send`. Text in which $ID, $NUMBER, $SECONDS, $MILLISECONDS, $TIME and $TYPE are filled in.
+// $NOUN and $VERB stand before and after the type's first dot, and $CODE is the type as a number.
 struct Sample {
   std::string_view type;
   std::string_view headers;  // `Name: value` lines

@@ -29,14 +29,16 @@ bool looks_like_form(std::string_view body) {
 
 Request from_template(const Sample& sample, const SampleWishes& wishes, Time now) {
   const auto [noun, verb] = split_once(wishes.type, '.');
-  const std::vector<Field> values = {{"$ID", random_uuid()},
-                                     {"$NUMBER", random_digits()},
-                                     {"$SECONDS", std::to_string(to_unix_seconds(now))},
-                                     {"$MILLISECONDS", std::to_string(to_unix_ms(now))},
-                                     {"$TIME", to_rfc3339(now)},
-                                     {"$NOUN", std::string(noun)},
-                                     {"$VERB", std::string(verb)},
-                                     {"$TYPE", wishes.type}};
+  const std::vector<Field> values = {
+      {"$ID", random_uuid()},
+      {"$NUMBER", random_digits()},
+      {"$SECONDS", std::to_string(to_unix_seconds(now))},
+      {"$MILLISECONDS", std::to_string(to_unix_ms(now))},
+      {"$TIME", to_rfc3339(now)},
+      {"$CODE", std::to_string(parse_integer(wishes.type).value_or(0))},
+      {"$NOUN", std::string(noun)},
+      {"$VERB", std::string(verb)},
+      {"$TYPE", wishes.type}};
   const auto as_is = [](std::string_view text) { return std::string(text); };
   const auto escape = [&](std::string_view text) {
     if (looks_like_form(sample.body)) return percent_encode(text);

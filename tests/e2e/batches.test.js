@@ -52,7 +52,7 @@ test('each event of a batch is deduplicated alone, within the batch too', async 
   assert.deepEqual([reply.status, ids(reply)], [200, [c.webhookEventId]]);
 });
 
-test("a source's selectors and rules apply to each event, and one fault spoils no other", async () => {
+test("a source's rules apply to each event, and one fault spoils no other", async () => {
   const events = [
     lineEvent({ source: { userId: 'U7' } }),
     lineEvent({ type: 'beacon' }),

@@ -141,6 +141,12 @@ const CASES = [
     /the secret or the body differs/,
     () => signed('github', { key: 'unknown' }),
   ],
+  [
+    'twilio',
+    'bad_signature',
+    /more than 10000 fields/,
+    () => withBody('twilio', 'a=1', 'a&'.repeat(10_000)),
+  ],
   ['gas', 'missing_token', /\?token=/, () => withHeader('gas', 'Authorization', undefined)],
   [
     'telegram',

@@ -63,7 +63,7 @@ test("Slack's commands and interactions get an empty 200, duplicates too", async
   }
 });
 
-test("Zoom's validation is verified first, and answered with the secret that Zoom has", async () => {
+test("Zoom's validation is verified, then answered with the secret Zoom has", async () => {
   const body = { event: 'endpoint.url_validation', payload: { plainToken: 'abc' } };
   const answer = JSON.stringify({ plainToken: 'abc', encryptedToken: mac(SECRET, 'abc') });
   assert.deepEqual(await shake('zoom', await signed('zoom', { body })), [200, answer]);

@@ -151,6 +151,21 @@ test('`send --curl` prints a command that works, whatever the body holds', async
   assert.equal(inbox.events().at(-2).event_type, "o'clock");
 });
 
+test('`send --type` reaches the event, or says why it cannot', async () => {
+  for (const [name, wanted, type] of [
+    ['stripe', 'a"b', 'a"b'],
+    ['linear', 'Comment.update', 'Comment.update'],
+    ['twilio', 'a&b', 'a&b'],
+    ['backlog', '12', '12'],
+    ['backlog', 'push', '0'],
+    ['token', 'push', ''],
+  ]) {
+    const { status, stderr } = await inbox.cli(['send', name, '--type', wanted]);
+    assert.deepEqual([status, inbox.events().at(-1).event_type], [0, type]);
+    assert.equal(stderr.includes('type will be'), type !== wanted);
+  }
+});
+
 test("`send` makes an event that suits the source's own settings", async (t) => {
   const settings = `types = ["drawing.*"]\nversions = [3]
 entity = "/data/drawing_id"\nsequence = "/data/sequence"`;

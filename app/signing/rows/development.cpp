@@ -119,7 +119,7 @@ std::vector<Preset> development_presets() {
        .type = "/type",
        .occurred_at = "/created",
        .sample = {"1", "",
-                  R"({"id":$NUMBER,"type":$TYPE,"project":{"id":1,"projectKey":"TEST"},)"
+                  R"({"id":$NUMBER,"type":$CODE,"project":{"id":1,"projectKey":"TEST"},)"
                   R"("content":{"id":1,"key_id":1,"summary":"A test event from ukebako"},)"
                   R"("createdUser":{"id":1,"name":"example"},"created":"$TIME"})"}},
 
