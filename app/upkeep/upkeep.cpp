@@ -5,104 +5,20 @@
 #include <algorithm>
 #include <functional>
 #include <list>
-#include <map>
 #include <stop_token>
 
 #include "base/log.h"
 #include "base/loop.h"
-#include "net/identity.h"
 #include "upkeep/backup.h"
-#include "upkeep/concerns.h"
+#include "upkeep/chore.h"
 #include "upkeep/retention.h"
+#include "upkeep/watch.h"
 
 namespace ukebako::upkeep {
 namespace {
 
-using ConfigSnapshot = std::shared_ptr<const config::Config>;
-
 constexpr Duration kUpkeepTick = 1s;
-constexpr Duration kWatchInterval = 10s;
-constexpr Duration kReminderInterval = 24h;
 constexpr Duration kLongestBackupRetry = 1h;
-
-// Work that is due after a rest, and at once after a reload.
-class Chore {
- public:
-  // Returns the rest. `is_new` says that it has not seen this configuration.
-  using Work = std::function<Duration(const config::Config& config, bool is_new)>;
-
-  Chore(std::string chore_name, Work work) : name(std::move(chore_name)), work_(std::move(work)) {}
-
-  void run_if_due(const ConfigSnapshot& config, const Clock& clock) {
-    if (config == seen_ && clock.steady() < due_) return;
-    const Duration rest = work_(*config, config != seen_);
-    seen_ = config;
-    due_ = clock.steady() + rest;
-  }
-
-  const std::string name;
-
- private:
-  const Work work_;
-  ConfigSnapshot seen_;
-  SteadyTime due_;
-};
-
-// Raises a notice when a concern begins or turns acute, and daily for as long as it lasts.
-class Watch {
- public:
-  Watch(store::Store& store, const Clock& clock, Notify notify)
-      : store_(store), clock_(clock), notify_(std::move(notify)) {}
-
-  Duration look(const config::Config& config, bool is_new) {
-    report(NoticeType::storage_low, "disk",
-           concern_about_space(config, store_.health().free_space));
-    look_at_certificate("intake", config.intake, is_new);
-    look_at_certificate("admin", config.admin, is_new);
-    return kWatchInterval;
-  }
-
- private:
-  struct Told {
-    bool was_acute;
-    SteadyTime at;
-  };
-
-  // The server reads a certificate only with a configuration, so a renewed file counts from then.
-  void look_at_certificate(const std::string& table, const config::Port& port, bool is_new) {
-    if (port.tls_cert.empty()) return;
-    if (is_new) {
-      const auto identity = net::Identity::load(port.tls_cert, port.tls_key);
-      if (identity) expiry_[table] = identity->expires_at();
-    }
-    if (!expiry_.contains(table)) return;
-    report(NoticeType::certificate_expiring, table,
-           concern_about_certificate(table, port, expiry_[table], clock_.now()));
-  }
-
-  void report(NoticeType type, const std::string& subject, const std::optional<Concern>& concern) {
-    if (!concern) {
-      told_.erase(subject);
-      return;
-    }
-    const auto told = told_.find(subject);
-    if (told != told_.end() && (told->second.was_acute || !concern->is_acute) &&
-        clock_.steady() < told->second.at + kReminderInterval) {
-      return;
-    }
-    told_[subject] = {concern->is_acute, clock_.steady()};
-    const std::string message = concern->fact + ' ' + concern->remedy;
-    log::warning("{}", message);
-    // A subject of its own keeps the acute notice from being held back as a repeat.
-    notify_({type, concern->is_acute ? subject : subject + " soon", message});
-  }
-
-  store::Store& store_;
-  const Clock& clock_;
-  const Notify notify_;
-  std::map<std::string, Time> expiry_;
-  std::map<std::string, Told> told_;
-};
 
 // The folder is the record of when the last one was made, so restarts change nothing.
 Duration wait_for_backup(const config::Backup& settings, Time now) {

@@ -1,0 +1,40 @@
+// Watches free space and certificates. It raises a notice when a concern begins or turns acute, and
+// daily for as long as it lasts. For one thread at a time.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "config/config.h"
+#include "model/notice.h"
+#include "store/store.h"
+#include "upkeep/concerns.h"
+
+namespace ukebako::upkeep {
+
+class Watch {
+ public:
+  Watch(store::Store& store, const Clock& clock, Notify notify)
+      : store_(store), clock_(clock), notify_(std::move(notify)) {}
+
+  // A Chore's work.
+  Duration look(const config::Config& config, bool is_new);
+
+ private:
+  struct Told {
+    bool was_acute;
+    SteadyTime at;
+  };
+
+  void look_at_certificate(const std::string& table, const config::Port& port, bool is_new);
+  void report(NoticeType type, const std::string& subject, const std::optional<Concern>& concern);
+
+  store::Store& store_;
+  const Clock& clock_;
+  const Notify notify_;
+  std::map<std::string, Time> expiry_;  // by the port's table
+  std::map<std::string, Told> told_;    // by subject
+};
+
+}  // namespace ukebako::upkeep
