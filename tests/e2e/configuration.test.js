@@ -135,11 +135,12 @@ test('a service that scripts lack is a warning, which --strict does not let pass
   assert.equal((await inbox.cli(['check', '--strict'])).status, 2);
 });
 
-test('secrets come from the environment and from credentials, and schemas are applied', async (t) => {
+test('secrets come from the environment and credentials, and schemas apply', async (t) => {
   const config =
     '[sources.t]\nprovider = "token"\nsecret = [{ env = "OLD" }, { credential = "new" }]\n' +
     source('e', 'envelope', 'schemas = { "drawing.*" = "d.json" }');
-  const files = { 'creds/new': 'second\n', 'd.json': '{"properties":{"data":{"required":["id"]}}}' };
+  const schema = '{"properties":{"data":{"required":["id"]}}}';
+  const files = { 'creds/new': 'second\n', 'd.json': schema };
   const inbox = await Inbox.create(t, config, { files });
   await inbox.start({ env: { OLD: 'first', CREDENTIALS_DIRECTORY: inbox.path('creds') } });
   const statusWith = async (secret) =>

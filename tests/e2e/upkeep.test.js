@@ -12,6 +12,8 @@ const LOGGER = `[destinations.log]\nkind = "command"\nfrom = ["github"]
 run = ["sh", "-c", "echo $UKEBAKO_EVENT_ID >> ran"]\n`;
 
 const idsOf = (inbox) => inbox.events().map((event) => event.event_id);
+const hasNotice = (inbox, type) =>
+  inbox.sql(`SELECT 1 FROM webhook_events WHERE event_type = '${type}'`).length > 0;
 const filesIn = (inbox, folder) => fs.readdirSync(inbox.path(folder)).sort();
 
 async function succeeds(inbox, args) {
@@ -77,7 +79,7 @@ test('restore keeps what it replaces, with the events that a crash left in the W
   assert.deepEqual(idsOf(inbox), ['early']);
 });
 
-test('a file that is no sound backup changes nothing, and a backup overwrites nothing', async (t) => {
+test('an unsound backup is not restored, and a backup overwrites nothing', async (t) => {
   const inbox = await Inbox.create(t, source('github'));
   assert.match((await inbox.cli(['backup', 'copy.db'])).stderr, /ukebako.db: No such file/);
   await inbox.start();
@@ -129,14 +131,14 @@ test('a running server prunes, backs up, and tells of a backup that fails', asyn
 
   inbox.configure(settings('test.secret/backups').replace('succeeded', '# succeeded'));
   await inbox.reload();
-  await until(() => inbox.sql(`SELECT 1 FROM webhook_events WHERE event_type = 'backup.failed'`)[0]);
+  await until(() => hasNotice(inbox, 'backup.failed'));
 });
 
 test('below the floor intake stops with a notice, and it recovers', async (t) => {
   const floor = (size) => `${source('github')}[retention]\nmin_free_space = "${size}"`;
   const inbox = await Inbox.serve(t, floor('2900GiB'));
   assert.equal((await inbox.post('github', github())).status, 503);
-  await until(() => inbox.sql(`SELECT 1 FROM webhook_events WHERE event_type = 'storage.low'`)[0]);
+  await until(() => hasNotice(inbox, 'storage.low'));
   assert.match((await inbox.cli(['backup', 'copy.db'])).stderr, /above the floor/);
   inbox.configure(floor('1MiB'));
   await inbox.reload();
@@ -152,7 +154,7 @@ test('a renamed source keeps its events, its ids and its waiting deliveries', as
 
   const renamed = LOGGER.replace('"github"', '"code"');
   inbox.configure(source('code', 'github') + renamed);
-  assert.match(await inbox.reload(), /The source github is not in the configuration, but has 1 event/);
+  assert.match(await inbox.reload(), /source github is not in the configuration, but has 1 event/);
   inbox.configure(source('code', 'github', 'renamed_from = "github"') + renamed);
   assert.doesNotMatch(await inbox.reload(), /not in the configuration/);
 
@@ -176,7 +178,8 @@ test('commands run by root leave only files that the service can use', { skip },
     return [uid, gid, mode & 0o777];
   };
   const assertAllOwned = () => {
-    for (const name of filesIn(inbox, 'data')) assert.equal(access(`data/${name}`)[0], SERVICE, name);
+    const strays = filesIn(inbox, 'data').filter((name) => access(`data/${name}`)[0] !== SERVICE);
+    assert.deepEqual(strays, []);
   };
 
   await succeeds(inbox, ['init', '--data-dir', 'data']);

@@ -189,9 +189,10 @@ TEST_CASE_METHOD(UnattendedServer, "a failed backup raises a notice and drops no
   const std::string good = scheduled_backups(*live.get()->backup).at(0).path;
 
   // The copy itself works, and only its check fails.
-  change(R"(PRAGMA ignore_check_constraints = ON; PRAGMA writable_schema = ON;
+  change(R"(PRAGMA writable_schema = ON;
             CREATE TABLE broken (a); INSERT INTO broken VALUES (NULL);
-            UPDATE sqlite_schema SET sql = 'CREATE TABLE broken (a NOT NULL)' WHERE name = 'broken')");
+            UPDATE sqlite_schema SET sql = 'CREATE TABLE broken (a NOT NULL)'
+              WHERE name = 'broken')");
   after(kOneDay);
   REQUIRE(notices.size() == 1);
   CHECK(notices[0].type == NoticeType::backup_failed);
