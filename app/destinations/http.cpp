@@ -65,9 +65,9 @@ class HttpDestination : public Destination {
       return signing::sign_standard(attempt.message_id, http_.secrets, clock_.now(), request);
     }
     if (source == nullptr) {
-      return Error{fmt::format(
-          R"(sign = "original" needs the scheme of the source {}, which is not in the configuration.)",
-          attempt.event.source)};
+      return Error{
+          fmt::format(R"(sign = "original" needs the source {}, which has left the configuration.)",
+                      attempt.event.source)};
     }
     const auto& secrets = http_.secrets.empty() ? source->profile.secrets : http_.secrets;
     return signing::sign(source->profile, secrets, clock_.now(), url, request);

@@ -15,7 +15,9 @@ async function say(t, format, texts, { answer, extra = 'rate_limit = "100/s"' } 
   const settings = `format = "${format}"\ntext = "*New:* {/text}"\n${extra}`;
   const config = destination('chat', 'chat', 'token', service.url + PATH, settings);
   const inbox = await Inbox.serve(t, source('token') + config);
-  for (const text of texts) await inbox.post('token', token(Buffer.isBuffer(text) ? text : { text }));
+  for (const text of texts) {
+    await inbox.post('token', token(Buffer.isBuffer(text) ? text : { text }));
+  }
   const record = await attempts(inbox, 'chat', texts.length);
   return { inbox, service, record, messages: service.requests.map((each) => each.json) };
 }

@@ -1,4 +1,4 @@
-// Honest requests beside idle and slow connections, too few descriptors, and floods of large bodies.
+// Honest requests beside idle and slow connections, too few descriptors, and many large bodies.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -104,7 +104,8 @@ test('badly signed 25 MB bodies take bounded memory, and honest ones pass', asyn
   const inbox = await Inbox.serve(t, source('github'));
   const forged = { ...github(), body: Buffer.alloc(25 * MB, '{}') };
   const chunked = { ...forged, headers: { ...forged.headers, 'Transfer-Encoding': 'chunked' } };
-  const flood = Array.from({ length: 20 }, (_, i) => inbox.post('github', i % 2 ? forged : chunked));
+  const send = (_, i) => inbox.post('github', i % 2 ? forged : chunked);
+  const flood = Array.from({ length: 20 }, send);
   await postHonestly(t, inbox.url, 10, { text: 'x'.repeat(100_000) });
   const statuses = (await Promise.all(flood)).map((reply) => reply.status);
   assert(statuses.includes(401) && statuses.every((status) => status === 401 || status === 503));
@@ -117,7 +118,7 @@ test('badly signed 25 MB bodies take bounded memory, and honest ones pass', asyn
 test('TLS prefers X25519, refuses old versions, and tells the operator why', async (t) => {
   const inbox = await Inbox.serve(t, source('github'), WITH_TLS);
   const shake = async (options) => {
-    const socket = tls.connect({ host: '127.0.0.1', port: inbox.port, ca: identity.cert, ...options });
+    const socket = tls.connect(inbox.port, '127.0.0.1', { ca: identity.cert, ...options });
     await once(socket, 'secureConnect');
     const { name } = socket.getEphemeralKeyInfo();
     socket.destroy();

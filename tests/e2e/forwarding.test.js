@@ -64,7 +64,7 @@ test('the stored bytes go out signed with each secret, and without credentials',
   assert(connections < 5, 'connections are reused');
 });
 
-test('bytes that are not text, in chunks and with no type, are forwarded as they are', async (t) => {
+test('binary bytes, in chunks and with no type, are forwarded as they are', async (t) => {
   const app = await receiver(t);
   const config = source('token') + destination('app', 'http', 'token', app.url, 'sign = "none"');
   const inbox = await Inbox.serve(t, config);

@@ -28,7 +28,8 @@ test('the script gets the same body, type and query, and a 302 is not followed',
   const [{ message_id }] = inbox.sql('SELECT message_id FROM deliveries');
   assert.equal(google.requests.length, 1);
   const [got] = google.requests;
-  assert.equal(got.url, `/macros/s/ID/exec?v=1&k=1&${TOKEN}&k=%32+3&ukebako_message_id=${message_id}`);
+  const sent = `v=1&k=1&${TOKEN}&k=%32+3&ukebako_message_id=${message_id}`;
+  assert.equal(got.url, `/macros/s/ID/exec?${sent}`);
   assert.equal(got.text, 'a=caf%E9');
   assert.equal(got.headers['content-type'], headers['Content-Type']);
 });
