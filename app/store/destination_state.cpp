@@ -29,9 +29,12 @@ DestinationRecord load_destination(Connection& db, std::string_view name) {
 
 void save_destination(Connection& db, std::string_view name, const DestinationRecord& record) {
   const Health& health = record.health;
-  db.execute("INSERT OR REPLACE INTO destination_state VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", name,
-             health.state, health.reason, health.strikes, health.failing_since, health.held_since,
-             health.not_before, record.order, record.arranged_to);
+  db.execute(R"(INSERT OR REPLACE INTO destination_state (
+                  destination, state, reason, strikes, failing_since, held_since, not_before,
+                  lane_order, arranged_to)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))",
+             name, health.state, health.reason, health.strikes, health.failing_since,
+             health.held_since, health.not_before, record.order, record.arranged_to);
 }
 
 bool has_deliveries(Connection& db, std::string_view name) {
