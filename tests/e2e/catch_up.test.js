@@ -22,7 +22,10 @@ class GitHub {
     const mock = new GitHub();
     mock.base = `/${hook}/deliveries`;
     mock.server = await receiver(t, (call) => mock.interfere(call) ?? mock.answer(call));
-    const settings = `catch_up = { hook = "${hook}", token = { file = "github.token" }, api = "${mock.server.url}" }`;
+    const settings = `[sources.github.catch_up]
+      hook = "${hook}"
+      token = { file = "github.token" }
+      api = "${mock.server.url}"`;
     mock.inbox = await Inbox.create(t, source('github', 'github', settings) + config, {
       files: { 'github.token': TOKEN, ...files },
     });
@@ -117,8 +120,14 @@ for (const hook of [REPOSITORY_HOOK, 'orgs/acme/hooks/42']) {
     assert.deepEqual(mock.asked, ['oldest', 'failed-twice', 'newest']);
     assert.deepEqual([state.last_requested, state.last_error], [3, null]);
     assert.deepEqual(
-      mock.inbox.events().map((event) => [event.event_id, Math.round((Date.now() - event.sent_at) / HOUR)]),
-      [['oldest', 70], ['failed-twice', 50], ['newest', 1]],
+      mock.inbox
+        .events()
+        .map((event) => [event.event_id, Math.round((Date.now() - event.sent_at) / HOUR)]),
+      [
+        ['oldest', 70],
+        ['failed-twice', 50],
+        ['newest', 1],
+      ],
     );
     const { sources } = (await mock.inbox.api('/api/sources')).json;
     assert.equal(sources.find(({ name }) => name === 'github').catch_up.recovered_count, 3);
@@ -137,7 +146,8 @@ test('an empty page neither fails nor ends the listing', async (t) => {
 
   mock.record('missed', 0);
   const empty = { headers: { link: mock.link('v1+/=0', 'next') }, body: '[]' };
-  mock.interfere = ({ method, url }) => (method === 'GET' && !url.includes('cursor') ? empty : null);
+  mock.interfere = ({ method, url }) =>
+    method === 'GET' && !url.includes('cursor') ? empty : null;
   await mock.run();
   assert.deepEqual(mock.asked, ['missed']);
 });
@@ -150,7 +160,10 @@ test('an old push that is caught up does not replace a newer deploy', async (t) 
     run = ["sh", "-c", "echo $UKEBAKO_EVENT_ID >>deployed"]
     cwd = "."`;
   const mock = await GitHub.start(t, { config });
-  const push = (branch) => ({ ref: `refs/heads/${branch}`, repository: { full_name: 'acme/site' } });
+  const push = (branch) => ({
+    ref: `refs/heads/${branch}`,
+    repository: { full_name: 'acme/site' },
+  });
   await mock.run();
   mock.record('old', 0, { ago: HOUR, payload: push('main') });
   mock.record('other-branch', 0, { ago: HOUR, payload: push('staging') });
@@ -168,7 +181,7 @@ test('an expired token raises a notice, and a new one is tried at once', async (
   const mock = await GitHub.start(t, { files: { 'github.token': 'github_pat_that_has_expired' } });
   mock.record('missed', 0);
   assert.match((await mock.run()).last_error, /401 "Bad credentials".*expired/);
-  assert.match((await until(() => mock.notices()[0])), /source "github".*replace it/);
+  assert.match(await until(() => mock.notices()[0]), /source "github".*replace it/);
 
   mock.inbox.write('github.token', TOKEN);
   await mock.inbox.reload();

@@ -12,7 +12,7 @@ import { github, source } from './support/senders.js';
 const UNITS = ['ukebako.service', 'ukebako.socket', 'ukebako-admin.socket'];
 const packaged = (name) => fs.readFileSync(path.join(ROOT, 'packaging', name), 'utf8');
 
-test('systemd finds nothing wrong with the units or the drop-in, and rates them safe', async (t) => {
+test('systemd accepts the units and the drop-in, and rates the service 2.0 or better', async (t) => {
   const inbox = await Inbox.create(t, '');
   const install = (name, text) => {
     inbox.write(name, text.replace(/^(Exec\w+)=ukebako/gm, `$1=${EXECUTABLE}`));

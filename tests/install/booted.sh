@@ -61,7 +61,8 @@ ok 'the watchdog is fed, and a server that hangs or dies is started again'
 
 examples=/usr/share/doc/ukebako/examples
 install -d -o ukebako /srv/site
-printf '[Service]\nExecStart=sleep infinity\n' | tee /etc/systemd/system/{site,other}.service >/dev/null
+printf '[Service]\nExecStart=sleep infinity\n' |
+  tee /etc/systemd/system/{site,other}.service >/dev/null
 cat >/srv/site/deploy.sh <<'SCRIPT'
 #!/bin/sh -e
 node -e 'fs.writeFileSync("/srv/site/index.html", Object.keys(os.networkInterfaces()).join())'
@@ -86,9 +87,10 @@ ok 'a deploy script is confined, and with the drop-in runs Node.js, writes and r
 
 cp /proof/good.toml "$config"
 (cd /etc/ukebako && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc \
-  -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 -out cert.pem -keyout key.pem 2>/dev/null &&
-  chown ukebako cert.pem key.pem)
-sed -i 's/^listen = "127.0.0.1:8470".*/listen = "0.0.0.0:443"\ntls_cert = "cert.pem"\ntls_key = "key.pem"/' "$config"
+  -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 \
+  -out cert.pem -keyout key.pem 2>/dev/null && chown ukebako cert.pem key.pem)
+https='listen = "0.0.0.0:443"\ntls_cert = "cert.pem"\ntls_key = "key.pem"'
+sed -i "s/^listen = .127.0.0.1:8470.*/$https/" "$config"
 printf '\n[sources.other]\nprovider = "token"\nsecret = { credential = "other" }\n' >>"$config"
 install -m 0600 <(echo only-root-can-read-this-file) /etc/other.secret
 drop_in ukebako.service credential <<<$'[Service]\nLoadCredential=other:/etc/other.secret'

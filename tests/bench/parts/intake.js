@@ -75,7 +75,10 @@ export async function tls({ rounds, seconds }) {
   const { cert, key } = selfSigned();
   const start = async () => {
     const files = { 'cert.pem': cert, 'key.pem': key };
-    const inbox = await ukebako('', { files, intake: 'tls_cert = "cert.pem"\ntls_key = "key.pem"' });
+    const inbox = await ukebako('', {
+      files,
+      intake: 'tls_cert = "cert.pem"\ntls_key = "key.pem"',
+    });
     return Object.assign(inbox, { url: inbox.url.replace('http:', 'https:'), ca: cert });
   };
   const results = await inTurns(rounds, { ukebako: turn(start, { seconds, reconnect: true }) });

@@ -21,7 +21,10 @@ export function retention({ rounds, seconds }) {
     const largest = [0, 0, 0];
     const replies = await steadily(PER_SECOND, 3 * third, async (n) => {
       const part = Math.floor(n / PER_SECOND / third);
-      largest[part] = Math.max(largest[part], megabytes('ukebako.db') + megabytes('ukebako.db-wal'));
+      largest[part] = Math.max(
+        largest[part],
+        megabytes('ukebako.db') + megabytes('ukebako.db-wal'),
+      );
       assert.equal((await inbox.post('github', { ...github(body), agent })).status, 202);
     });
     return [

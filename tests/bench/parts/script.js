@@ -33,7 +33,8 @@ const runsOn = (rows, count) => () =>
 
     await hold(inbox, 'log');
     const agent = new http.Agent({ keepAlive: true, maxSockets: 32 });
-    const post = (_, quantity) => inbox.post('form', { ...token({ item: 'Nut', quantity }), agent });
+    const post = (_, quantity) =>
+      inbox.post('form', { ...token({ item: 'Nut', quantity }), agent });
     await Promise.all(Array.from({ length: count }, post));
     const { rate } = await drain(inbox, 'log', count);
     assert.equal((await inbox.api(SHEET)).text.match(/,Nut,/g).length, count);
@@ -48,7 +49,9 @@ export async function script({ rounds, seconds, rows }) {
   });
   return [
     measure('Appending to an empty sheet', 'runs/s', empty.rate, { atLeast: 500 }),
-    measure(`Appending to ${rows.toLocaleString('en')} rows`, 'runs/s', long.rate, { atLeast: 500 }),
+    measure(`Appending to ${rows.toLocaleString('en')} rows`, 'runs/s', long.rate, {
+      atLeast: 500,
+    }),
     measure('Long against empty', 'x', ratio(long.rate, empty.rate), { atLeast: 0.9 }),
   ];
 }

@@ -111,7 +111,9 @@ export function huge({ rounds, seconds, 'huge-events': events }) {
       ...measures,
       measure('Intake into an empty database', 'requests/s', empty.rate),
       measure('Intake into this one', 'requests/s', full.rate),
-      measure('This one against the empty one', 'x', ratio(full.rate, empty.rate), { atLeast: 0.7 }),
+      measure('This one against the empty one', 'x', ratio(full.rate, empty.rate), {
+        atLeast: 0.7,
+      }),
       measure('Worker done after the last reply', 'ms', full.lag, { atMost: 200 }),
     ];
   });

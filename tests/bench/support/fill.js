@@ -24,7 +24,8 @@ const REQUEST = JSON.stringify({
 const insertEvents = (first, last, total, now) => `
   BEGIN;
   INSERT INTO webhook_events (id, source, event_id, id_origin, event_type, entity, received_at,
-                              body_size, body_sha256, processing_status, quarantine, note, processed_at)
+                              body_size, body_sha256, processing_status, quarantine, note,
+                              processed_at)
   SELECT n, iif(n <= 100, 'archive', 'github'), ${UUID}, 'sender',
          CASE WHEN n <= 100 THEN 'release' WHEN n % 3 = 0 THEN 'issues' ELSE 'push' END,
          'acme/site-' || (n % 500), at, 160, randomblob(32),

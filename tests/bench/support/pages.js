@@ -16,7 +16,9 @@ export function openPages(inbox, count) {
   const pages = Array.from({ length: count }, async (_, n) => {
     await pause((n * POLL_MS) / count);
     while (isOpen) {
-      const [{ events }] = await Promise.all(['events', 'status', 'activity'].map((name) => get(`/api/${name}`)));
+      const [{ events }] = await Promise.all(
+        ['events', 'status', 'activity'].map((name) => get(`/api/${name}`)),
+      );
       await get(`/api/events?ids=${events.map(({ id }) => id)}`);
       await pause(POLL_MS);
     }

@@ -1,7 +1,10 @@
 // The results as a Markdown table and as an SVG chart.
 
 const digits = (value) =>
-  value.toLocaleString('en', Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+  value.toLocaleString(
+    'en',
+    Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
+  );
 
 function row({ name, unit, value, samples, atLeast, atMost, met }) {
   const amount = (number) => digits(number) + (unit === 'x' ? 'x' : ` ${unit}`);
@@ -12,7 +15,11 @@ function row({ name, unit, value, samples, atLeast, atMost, met }) {
 }
 
 export function table(measures) {
-  const rows = [['Measure', 'Result', 'Range', 'Target'], Array(4).fill('---'), ...measures.map(row)];
+  const rows = [
+    ['Measure', 'Result', 'Range', 'Target'],
+    Array(4).fill('---'),
+    ...measures.map(row),
+  ];
   return rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
@@ -37,7 +44,8 @@ const LINE = 24;
 export function chart({ parts }) {
   const bars = Object.values(parts).flatMap(({ measures = [] }) => measures.filter((m) => m.bar));
   const shapes = [];
-  const text = (x, y, words, style = '') => shapes.push(`<text x="${x}" y="${y}"${style}>${words}</text>`);
+  const text = (x, y, words, style = '') =>
+    shapes.push(`<text x="${x}" y="${y}"${style}>${words}</text>`);
   let y = 8;
   for (const title of new Set(bars.map(({ bar }) => bar[0]))) {
     const group = bars.filter(({ bar }) => bar[0] === title).sort((a, b) => b.value - a.value);
@@ -46,7 +54,9 @@ export function chart({ parts }) {
       const width = Math.max(1, Math.round((value / group[0].value) * LONGEST));
       const fill = bar[1] === 'ukebako' ? '#1f6feb' : '#afb8c1';
       text(LABELS - 8, (y += LINE), bar[1], ' text-anchor="end"');
-      shapes.push(`<rect x="${LABELS}" y="${y - 13}" width="${width}" height="17" fill="${fill}"/>`);
+      shapes.push(
+        `<rect x="${LABELS}" y="${y - 13}" width="${width}" height="17" fill="${fill}"/>`,
+      );
       text(LABELS + width + 6, y, digits(value));
     }
     y += LINE / 2;

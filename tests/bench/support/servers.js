@@ -30,10 +30,12 @@ const number = (inbox, query) => Object.values(inbox.sql(query)[0])[0];
 // Resolves once the worker has nothing left to do.
 export async function drained(inbox) {
   const open = `SELECT sum(n) FROM event_counts WHERE status IN ('pending', 'processing')`;
-  for (let left, stalls = 0; (left = number(inbox, open)); ) {
-    await pause(left > 2000 ? 100 : 10);
-    stalls = number(inbox, open) < left ? 0 : stalls + 1;
-    assert(stalls < 1000, `The worker is stuck with ${left} events.`);
+  let progress = { left: Infinity };
+  for (let left; (left = number(inbox, open));) {
+    if (left < progress.left) progress = { left, at: Date.now() };
+    assert(Date.now() - progress.at < 30_000, `The worker is stuck with ${left} events.`);
+    // Each look costs a process, so there are few until the end is near.
+    await pause(left > 1000 ? 100 : 20);
   }
 }
 
@@ -75,7 +77,17 @@ export function webhook() {
   return launch((port, dir) => {
     const hooks = path.join(dir, 'hooks.json');
     fs.writeFileSync(hooks, JSON.stringify([hook]));
-    return ['webhook', '-ip', '127.0.0.1', '-port', port, '-urlprefix', 'webhooks', '-hooks', hooks];
+    return [
+      'webhook',
+      '-ip',
+      '127.0.0.1',
+      '-port',
+      port,
+      '-urlprefix',
+      'webhooks',
+      '-hooks',
+      hooks,
+    ];
   });
 }
 
@@ -106,6 +118,7 @@ export async function round(server, load) {
   const warmUp = await flood(server.url, { ...load, seconds: 1 });
   const { count, rate, p99 } = await flood(server.url, load);
   const worker = server instanceof Inbox && { lag: await timed(() => drained(server)) };
-  if (server.stored) assert.equal(server.stored() - before, warmUp.count + count, 'Events are lost.');
+  if (server.stored)
+    assert.equal(server.stored() - before, warmUp.count + count, 'Events are lost.');
   return { rate, p99, idle, peak: memoryOf(server.process).peak, ...worker };
 }
