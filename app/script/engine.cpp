@@ -24,6 +24,8 @@ void* resize_in_heap(JSMallocState* state, void* memory, std::size_t size) {
   return resized;
 }
 
+}  // namespace
+
 // A runtime with one context. Neither is ever freed: their heap goes as a whole.
 struct Sandbox {
   Sandbox() {
@@ -76,6 +78,8 @@ struct Sandbox {
   JSRuntime* runtime;
   JSContext* context;
 };
+
+namespace {
 
 std::map<std::string, Bytecode> compile_services() {
   const Sandbox sandbox;
