@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <thread>
 
 #include "admin/json_body.h"
 #include "admin/site.h"
 #include "base/crypto.h"
+#include "base/function_ref.h"
 #include "base/json_view.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -19,16 +19,27 @@ namespace {
 constexpr Duration kSessionLifetime = 30 * 24h;
 constexpr Duration kLinkLifetime = 15min;
 
+struct Grant {
+  Role role;
+  std::string_view token;
+};
+
 // A session is judged by its token each time, so it ends when that leaves the configuration.
-std::optional<Role> role_of_token(const config::Admin& settings, std::string_view token) {
-  const auto is_it = [digest = sha256(token)](const std::string& known) {
-    return equals_in_constant_time(sha256(trim(known)), digest);
-  };
-  if (std::any_of(settings.tokens.begin(), settings.tokens.end(), is_it)) return Role::admin;
-  if (std::any_of(settings.viewer_tokens.begin(), settings.viewer_tokens.end(), is_it)) {
-    return Role::viewer;
+std::optional<Grant> find_grant(const config::Admin& settings,
+                                FunctionRef<bool(std::string_view token)> is_it) {
+  for (const std::string& token : settings.tokens) {
+    if (is_it(trim(token))) return Grant{Role::admin, trim(token)};
+  }
+  for (const std::string& token : settings.viewer_tokens) {
+    if (is_it(trim(token))) return Grant{Role::viewer, trim(token)};
   }
   return std::nullopt;
+}
+
+// Ends a pass, and says what it stood for.
+std::optional<Grant> redeem_pass(Passes& passes, std::string_view pass, const Call& call) {
+  return find_grant(call.config.admin,
+                    [&](std::string_view token) { return passes.take(pass, token); });
 }
 
 // Cookies ignore ports. The port in the name keeps tunnels to two servers apart.
@@ -69,8 +80,10 @@ Response with_session_cookie(Response response, const Call& call, std::string_vi
 
 }  // namespace
 
-Access::Access(const Clock& clock)
-    : clock_(clock), sessions_(kSessionLifetime), links_(kLinkLifetime) {}
+Access::Access(const Clock& clock, const std::string& data_dir)
+    : clock_(clock),
+      sessions_(clock, kSessionLifetime, data_dir + "/sessions"),
+      links_(clock, kLinkLifetime) {}
 
 Role Access::identify(const Call& call) {
   const Request& request = call.request;
@@ -79,11 +92,11 @@ Role Access::identify(const Call& call) {
   if (equals_ignoring_case(scheme, "Bearer")) return check_token(call, trim(token));
 
   for (const std::string_view cookie : session_cookies(request)) {
-    const std::optional<std::string> session = sessions_.find(cookie, clock_.steady());
-    const auto role = session ? role_of_token(call.config.admin, *session) : std::nullopt;
-    if (!role) continue;
+    const auto grant = find_grant(
+        call.config.admin, [&](std::string_view known) { return sessions_.holds(cookie, known); });
+    if (!grant) continue;
     const bool only_reads = request.method == "GET" || request.method == "HEAD";
-    if (only_reads || request.headers.find("Origin")) return *role;
+    if (only_reads || request.headers.find("Origin")) return grant->role;
     throw ApiError(403, "bad_origin", "A change that is made with the cookie needs an Origin.");
   }
   throw ApiError(401, "unauthorized",
@@ -91,11 +104,14 @@ Role Access::identify(const Call& call) {
 }
 
 Role Access::check_token(const Call& call, std::string_view token) {
-  const std::optional<Role> role = role_of_token(call.config.admin, token);
+  const auto grant =
+      find_grant(call.config.admin, [digest = sha256(token)](std::string_view known) {
+        return equals_in_constant_time(sha256(known), digest);
+      });
   const std::string client = call.client.text();
-  const auto wait = throttle_.take_turn(client, role.has_value(), clock_.steady());
+  const auto wait = throttle_.take_turn(client, grant.has_value(), clock_.steady());
   if (wait) std::this_thread::sleep_for(*wait);
-  if (wait && role) return *role;
+  if (wait && grant) return grant->role;
   if (wait) log::warning("A wrong admin token came from {}", client);
   if (wait == 0ms) throw ApiError(401, "unauthorized", "The token is wrong.");
   throw ApiError(429, "too_many_attempts",
@@ -104,33 +120,29 @@ Role Access::check_token(const Call& call, std::string_view token) {
 
 std::string Access::sign_in_link(const config::Admin& settings) {
   // In the fragment, the code reaches no proxy's log, and a preview of the link cannot use it up.
-  const std::string token(trim(settings.tokens.at(0)));
-  return settings.url() + "/#/login?code=" + links_.issue(token, clock_.steady());
+  return settings.url() +
+         "/#/login?code=" + links_.issue(trim(settings.tokens.at(0)), name_of(Role::admin));
 }
 
 Response Access::sign_in(const Call& call) {
   const JsonBody body(call.request, {"token", "code"});
-  std::string token;
-  std::optional<Role> role;
-  if (const auto code = body.text("code")) {
-    token = links_.take(trim(*code), clock_.steady()).value_or("");
-    if (!token.empty()) role = role_of_token(call.config.admin, token);
-  } else {
-    token = trim(body.required_text("token"));
-    role = check_token(call, token);
-  }
-  if (!role) {
+  const std::optional<std::string> code = body.text("code");
+  const std::string typed(trim(code ? *code : body.required_text("token")));
+  const std::optional<Grant> grant =
+      code ? redeem_pass(links_, typed, call) : Grant{check_token(call, typed), typed};
+  if (!grant) {
     throw ApiError(401, "link_expired",
                    "This link has been used or has expired. `ukebako login` prints a new one.");
   }
-  log::info("Someone signed in as {} from {}", name_of(*role), call.client.text());
-  return with_session_cookie(json_response(200, fmt::format(R"({{"role":"{}"}})", name_of(*role))),
-                             call, sessions_.issue(token, clock_.steady()), kSessionLifetime);
+  const std::string_view role = name_of(grant->role);
+  log::info("Someone signed in as {} from {}", role, call.client.text());
+  return with_session_cookie(json_response(200, fmt::format(R"({{"role":"{}"}})", role)), call,
+                             sessions_.issue(grant->token, role), kSessionLifetime);
 }
 
 Response Access::sign_out(const Call& call) {
   for (const std::string_view cookie : session_cookies(call.request)) {
-    sessions_.take(cookie, clock_.steady());
+    redeem_pass(sessions_, cookie, call);
   }
   return with_session_cookie(done_reply("Signed out."), call, "", 0ms);
 }

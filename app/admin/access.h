@@ -14,7 +14,7 @@ namespace ukebako::admin {
 
 class Access {
  public:
-  explicit Access(const Clock& clock);
+  Access(const Clock& clock, const std::string& data_dir);
 
   // By the bearer token, or else by the cookie. Throws an ApiError if there is neither, or if it
   // is wrong.

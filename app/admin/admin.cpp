@@ -83,7 +83,7 @@ struct Admin::Parts {
   const Clock& clock;
   std::function<ProcessStatus()> process_status;
 
-  Access access{clock};
+  Access access{clock, live.get()->data_dir};
   Overview overview{store, process_status};
   Routes routes;
 };

@@ -1,6 +1,8 @@
 // Reading events: lists, details, bodies and exports.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "admin/event_json.h"
 #include "admin/event_scan.h"
 #include "admin/export.h"
@@ -41,7 +43,8 @@ Response list_events(const Call& call) {
   store::EventRange range;
   range.lowest = call.integer("after", 0, range.highest - 1).value_or(0) + 1;
   range.highest = call.integer("cursor", 1).value_or(range.highest) - 1;
-  const std::int64_t limit = call.integer("limit", 1, kMaxPageSize).value_or(kDefaultPageSize);
+  // A shorter page than was asked for loses nothing, since the cursor leads on.
+  const auto limit = std::min(call.integer("limit", 1).value_or(kDefaultPageSize), kMaxPageSize);
   EventScan scan(call.store.readers(), call.clock, std::move(filter), range);
   return json_response(200, page_text(scan.next_page(limit, kSearchBudget)));
 }

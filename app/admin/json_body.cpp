@@ -16,6 +16,11 @@ ApiError faulty_body(const std::string& message) { return {400, "bad_request", m
 }  // namespace
 
 JsonBody::JsonBody(const Request& request, const std::vector<std::string_view>& keys) {
+  // If `?dry_run=true` were passed over, the action would be real.
+  for (const std::string_view key : keys) {
+    if (!find_field(request.query, key)) continue;
+    throw faulty_body(fmt::format("\"{}\" goes in the JSON body, not in the URL.", key));
+  }
   if (trim(request.body).empty()) return;
   const Result<JsonView> json = JsonView::parse(request.body);
   if (!json) throw faulty_body("The body is not JSON: " + json.error().message);

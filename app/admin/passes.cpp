@@ -1,44 +1,87 @@
 #include "admin/passes.h"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <filesystem>
+#include <vector>
 
 #include "base/crypto.h"
 #include "base/encoding.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "base/text.h"
 
 namespace ukebako::admin {
+namespace {
 
-std::string Passes::issue(const std::string& token, SteadyTime now) {
-  constexpr std::ptrdiff_t kMaxPerToken = 100;
+std::string seal_of_pass(std::string_view pass, std::string_view token) {
+  return to_hex(hmac(Hash::sha256, pass, token));
+}
+
+}  // namespace
+
+Passes::Passes(const Clock& clock, Duration lifetime, std::string file)
+    : clock_(clock), lifetime_(lifetime), file_(std::move(file)) {
+  const Result<std::string> text = read_file(file_);
+  if (!text) return;
+  for (const std::string_view line : split(*text, '\n')) {
+    const std::vector<std::string_view> fields = split(line, ' ');
+    if (const auto end = fields.size() == 3 ? parse_integer(fields[2]) : std::nullopt) {
+      entries_.push_back({std::string(fields[0]), std::string(fields[1]), from_unix_ms(*end)});
+    }
+  }
+}
+
+std::string Passes::issue(std::string_view token, std::string_view group) {
+  constexpr std::ptrdiff_t kMaxPerGroup = 100;
   std::string pass = to_hex(random_bytes(20));
   const std::lock_guard lock(mutex_);
-  const auto has_token = [&](const Entry& entry) { return entry.token == token; };
-  if (std::count_if(entries_.begin(), entries_.end(), has_token) == kMaxPerToken) {
-    entries_.erase(std::find_if(entries_.begin(), entries_.end(), has_token));
+  const auto is_in_group = [&](const Entry& entry) { return entry.group == group; };
+  if (std::count_if(entries_.begin(), entries_.end(), is_in_group) >= kMaxPerGroup) {
+    entries_.erase(std::find_if(entries_.begin(), entries_.end(), is_in_group));
   }
-  entries_.push_back({sha256(pass), token, now + lifetime_});
+  entries_.push_back({seal_of_pass(pass, token), std::string(group), clock_.now() + lifetime_});
+  save();
   return pass;
 }
 
-std::optional<std::string> Passes::find(std::string_view pass, SteadyTime now) {
+bool Passes::holds(std::string_view pass, std::string_view token) {
   const std::lock_guard lock(mutex_);
-  const auto entry = locate(pass, now);
-  return entry == entries_.end() ? std::nullopt : std::optional(entry->token);
+  const auto entry = locate(pass, token);
+  return entry != entries_.end();
 }
 
-std::optional<std::string> Passes::take(std::string_view pass, SteadyTime now) {
+bool Passes::take(std::string_view pass, std::string_view token) {
   const std::lock_guard lock(mutex_);
-  const auto entry = locate(pass, now);
-  if (entry == entries_.end()) return std::nullopt;
-  std::string token = std::move(entry->token);
+  const auto entry = locate(pass, token);
+  if (entry == entries_.end()) return false;
   entries_.erase(entry);
-  return token;
+  save();
+  return true;
 }
 
-std::deque<Passes::Entry>::iterator Passes::locate(std::string_view pass, SteadyTime now) {
-  while (!entries_.empty() && entries_.front().ends_at <= now) entries_.pop_front();
-  const std::string digest = sha256(pass);
+std::deque<Passes::Entry>::iterator Passes::locate(std::string_view pass, std::string_view token) {
+  std::erase_if(entries_, [now = clock_.now()](const Entry& it) { return it.ends_at <= now; });
+  const std::string seal = seal_of_pass(pass, token);
   return std::find_if(entries_.begin(), entries_.end(),
-                      [&](const Entry& entry) { return entry.digest == digest; });
+                      [&](const Entry& it) { return equals_in_constant_time(it.seal, seal); });
+}
+
+// The old copy goes first. Whatever fails then, a pass that was ended cannot come back.
+void Passes::save() const {
+  if (file_.empty()) return;
+  std::string text;
+  for (const Entry& entry : entries_) {
+    text += fmt::format("{} {} {}\n", entry.seal, entry.group, to_unix_ms(entry.ends_at));
+  }
+  unlink(file_.c_str());
+  const Result<> written = create_file(file_, text);
+  const Result<> synced = sync_path(std::filesystem::absolute(file_).parent_path());
+  if (written && synced) return;
+  log::warning("A restart may sign everyone out of the page. {}",
+               (written ? synced : written).error().message);
 }
 
 }  // namespace ukebako::admin

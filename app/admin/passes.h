@@ -4,7 +4,6 @@
 
 #include <deque>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,25 +13,30 @@ namespace ukebako::admin {
 
 class Passes {
  public:
-  explicit Passes(Duration lifetime) : lifetime_(lifetime) {}
+  // A copy in `file`, if there is one, carries them over a restart. It holds no pass and no token.
+  Passes(const Clock& clock, Duration lifetime, std::string file = {});
 
-  // Each token has a limited number of passes, and a new one beyond that ends its oldest.
-  std::string issue(const std::string& token, SteadyTime now);
+  // Each group, which is one word, has a limited number of passes. One more ends its oldest.
+  std::string issue(std::string_view token, std::string_view group);
 
-  // The token that a pass stands for. take() also ends the pass.
-  std::optional<std::string> find(std::string_view pass, SteadyTime now);
-  std::optional<std::string> take(std::string_view pass, SteadyTime now);
+  // Whether a pass stands for this token. take() also ends the pass.
+  bool holds(std::string_view pass, std::string_view token);
+  bool take(std::string_view pass, std::string_view token);
 
  private:
   struct Entry {
-    std::string digest;  // of the pass, so that the time of a comparison tells nothing
-    std::string token;
-    SteadyTime ends_at;
+    std::string seal;  // the HMAC of the token under the pass
+    std::string group;
+    Time ends_at;
   };
 
-  std::deque<Entry>::iterator locate(std::string_view pass, SteadyTime now);  // under mutex_
+  // Both under mutex_.
+  std::deque<Entry>::iterator locate(std::string_view pass, std::string_view token);
+  void save() const;
 
+  const Clock& clock_;
   const Duration lifetime_;
+  const std::string file_;
   std::mutex mutex_;
   std::deque<Entry> entries_;  // oldest first; guarded by mutex_
 };

@@ -133,7 +133,8 @@ std::optional<Time> parse_moment(const std::string& typed, const TimeZone& zone,
 
 class FilterBuilder {
  public:
-  FilterBuilder(const TimeZone& zone, Time now) : zone_(zone), now_(now) {}
+  FilterBuilder(const TimeZone& zone, Time now, const std::optional<QueryNames>& names)
+      : zone_(zone), now_(now), names_(names) {}
 
   Result<> add(const Term& term) {
     if (term.key.empty()) return add_word(term);
@@ -146,7 +147,7 @@ class FilterBuilder {
       return term.fault("needs a value right after its colon.");
     }
     if (term.key == "after" || term.key == "before") return add_moment(term);
-    if (term.key == "type") return add_criterion(term, {Subject::type, term.value});
+    if (term.key == "type") return add_types(term);
     if (term.key == "id") return add_criterion(term, {Subject::event_id, term.value});
     if (term.key == "entity") return add_criterion(term, {Subject::entity, term.value});
 
@@ -169,8 +170,25 @@ class FilterBuilder {
           "is not an operator. Different terms must all match, a repeated term matches any of its "
           "values, and a minus sign before a term excludes it.");
     }
-    if (!term.value.empty()) filter_.words.push_back(term.value);
+    // Either reading of `-draft` could act on the wrong events. `-5` is a number.
+    if (term.typed.size() > 1 && term.typed[0] == '-' &&
+        term.typed.find_first_of("0123456789") != 1) {
+      return term.fault(
+          "is a word, and only terms such as -type:ping can be excluded. To look for it with its "
+          "minus sign, put it in double quotes.");
+    }
+    if (term.value.empty()) return term.fault("is an empty word, which every event would match.");
+    filter_.words.push_back(term.value);
     return Done();
+  }
+
+  // A comma makes a list, as it does of names. A sender's type may hold one too.
+  Result<> add_types(const Term& term) {
+    for (const std::string_view type : split(term.value, ',')) {
+      if (term.is_quoted || type.empty() || type == term.value) continue;
+      criteria_of(term).push_back({Subject::type, std::string(type)});
+    }
+    return add_criterion(term, {Subject::type, term.value});
   }
 
   Result<> add_moment(const Term& term) {
@@ -191,8 +209,8 @@ class FilterBuilder {
 
   Result<> add_name(const Term& term, const std::string& name) {
     if (name.empty()) return term.fault("lacks a name.");
-    if (term.key == "source") return add_criterion(term, {Subject::source, name});
-    if (term.key == "failed") return add_criterion(term, {Subject::failed_destination, name});
+    if (term.key == "source") return add_known(term, {Subject::source, name});
+    if (term.key == "failed") return add_known(term, {Subject::failed_destination, name});
     const std::string code = to_lower(name);
     if (term.key == "reason") {
       if (from_name<QuarantineReason>(code)) return add_criterion(term, {Subject::reason, code});
@@ -205,20 +223,39 @@ class FilterBuilder {
                                   join(names_of(EventStatus()), ", ")));
   }
 
+  Result<> add_known(const Term& term, const Criterion& criterion) {
+    if (!names_) return add_criterion(term, criterion);
+    const bool is_source = criterion.subject == Subject::source;
+    const std::vector<std::string>& known = is_source ? names_->sources : names_->destinations;
+    if (std::count(known.begin(), known.end(), criterion.value) > 0) {
+      return add_criterion(term, criterion);
+    }
+    return term.fault(fmt::format("names no {0}.{1} The {0}s are: {2}.",
+                                  is_source ? "source" : "destination",
+                                  did_you_mean(criterion.value, {known.begin(), known.end()}),
+                                  known.empty() ? "none" : join(known, ", ")));
+  }
+
   Result<> add_criterion(const Term& term, Criterion criterion) {
-    (term.is_negated ? filter_.excluded : by_key_[term.key]).push_back(std::move(criterion));
+    criteria_of(term).push_back(std::move(criterion));
     return Done();
+  }
+
+  std::vector<Criterion>& criteria_of(const Term& term) {
+    return term.is_negated ? filter_.excluded : by_key_[term.key];
   }
 
   const TimeZone& zone_;
   const Time now_;
+  const std::optional<QueryNames>& names_;
   EventFilter filter_;
   std::map<std::string, std::vector<Criterion>> by_key_;
 };
 
 }  // namespace
 
-Result<EventFilter> parse_query(std::string_view query, const TimeZone& zone, Time now) {
+Result<EventFilter> parse_query(std::string_view query, const TimeZone& zone, Time now,
+                                const std::optional<QueryNames>& names) {
   if (query.size() > kMaxQueryBytes) {
     return Error{fmt::format("The query is longer than {}.", format_size(kMaxQueryBytes))};
   }
@@ -227,7 +264,7 @@ Result<EventFilter> parse_query(std::string_view query, const TimeZone& zone, Ti
   if (terms->size() > kMaxQueryTerms) {
     return Error{fmt::format("The query has more than {} words and terms.", kMaxQueryTerms)};
   }
-  FilterBuilder builder(zone, now);
+  FilterBuilder builder(zone, now, names);
   for (const Term& term : *terms) {
     if (const Result<> added = builder.add(term); !added) return added.error();
   }

@@ -1,7 +1,10 @@
 // The query language of the page, the API and the commands. Pure, so safe from any thread.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/calendar.h"
 #include "base/result.h"
@@ -9,8 +12,16 @@
 
 namespace ukebako::admin {
 
+// The names that a query may use. A mistyped one would pass for "nothing has arrived", or after a
+// minus sign exclude nothing.
+struct QueryNames {
+  std::vector<std::string> sources;
+  std::vector<std::string> destinations;
+};
+
 // Dates are read in `zone`, and an age such as `after:2h` counts back from `now`. An error names
-// the term at fault.
-Result<EventFilter> parse_query(std::string_view query, const TimeZone& zone, Time now);
+// the term at fault. Without `names`, any name passes.
+Result<EventFilter> parse_query(std::string_view query, const TimeZone& zone, Time now,
+                                const std::optional<QueryNames>& names = std::nullopt);
 
 }  // namespace ukebako::admin

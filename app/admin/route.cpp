@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/census.h"
 #include "admin/query.h"
 #include "base/json_view.h"
 #include "base/text.h"
@@ -30,13 +31,16 @@ std::optional<std::int64_t> Call::integer(std::string_view name, std::int64_t lo
   if (text.empty()) return std::nullopt;
   const auto value = parse_integer(text);
   if (value && *value >= lowest && *value <= highest) return value;
-  throw ApiError(400, "bad_request",
-                 fmt::format("{} is {}, but must be a whole number from {} to {}.", name,
-                             in_quotes(text), lowest, highest));
+  const bool has_top = highest < std::numeric_limits<std::int64_t>::max() - 1;
+  throw ApiError(
+      400, "bad_request",
+      fmt::format("{} is {}, but must be a whole number from {} {}.", name, in_quotes(text), lowest,
+                  has_top ? fmt::format("to {}", highest) : "up"));
 }
 
 EventFilter Call::filter(std::string_view query) const {
-  Result<EventFilter> parsed = parse_query(query, config.time_zone, clock.now());
+  const Census census = store.read([&](store::Connection& db) { return Census(db, config); });
+  Result<EventFilter> parsed = parse_query(query, config.time_zone, clock.now(), census.names());
   if (!parsed) throw ApiError(400, "bad_query", parsed.error().message);
   return *std::move(parsed);
 }

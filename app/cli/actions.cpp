@@ -109,7 +109,8 @@ Exit run_bulk_action(ActionKind kind, const Arguments& arguments, Json request) 
 
 Exit run_event_action(ActionKind kind, const Arguments& arguments) {
   if (arguments.has("ID") == arguments.has("--query")) {
-    throw Failure("Give either an ID or --query.", Exit::misused);
+    throw Failure("Give either an ID or --query, with the whole query in one pair of quotes.",
+                  Exit::misused);
   }
   const Json options = {{"destination", arguments.find("--destination")},
                         {"force", arguments.has("--force")}};
@@ -127,7 +128,9 @@ Exit run_event_action(ActionKind kind, const Arguments& arguments) {
 Command event_action_command(ActionKind kind, std::string summary, std::string_view query) {
   std::vector<Parameter> parameters = {
       {"ID", "", "The event's number in `ukebako events list`"},
-      {"--query", "QUERY", "Act on all the events that match, in place of an ID"},
+      {"--query", "QUERY",
+       "Act on all the events that match, in place of an ID. `ukebako events list --help` has the "
+       "terms"},
       {"--dry-run", "", "With --query: count them, and change nothing"},
       {"--yes", "", "With --query: do not ask first on a terminal"}};
   if (admin::takes_destination(kind)) {

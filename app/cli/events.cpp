@@ -7,6 +7,7 @@
 #include <iostream>
 #include <thread>
 
+#include "admin/census.h"
 #include "admin/event_json.h"
 #include "admin/event_scan.h"
 #include "admin/export.h"
@@ -22,26 +23,26 @@ namespace {
 
 using store::EventSummary;
 
-std::string events_query_of(const Arguments& arguments) {
-  return join(arguments.all("QUERY"), " ") + ' ' + join(arguments.all("--query"), " ");
-}
-
 // What a reading command works on.
 struct EventReading {
   explicit EventReading(const Arguments& arguments)
       : config(load_configuration(arguments)),
-        filter(must(admin::parse_query(trim(events_query_of(arguments)), config->time_zone,
-                                       system_clock().now()),
-                    Exit::misused)),
-        readers(must(store::Readers::open(config->data_dir))) {}
+        readers(must(store::Readers::open(config->data_dir))) {
+    const std::string query =
+        join(arguments.all("QUERY"), " ") + ' ' + join(arguments.all("--query"), " ");
+    const admin::QueryNames names =
+        readers->read([&](store::Connection& db) { return admin::Census(db, *config).names(); });
+    filter = must(admin::parse_query(trim(query), config->time_zone, system_clock().now(), names),
+                  Exit::misused);
+  }
 
   admin::EventScan scan(store::EventRange range = {}) const {
     return {*readers, system_clock(), filter, range};
   }
 
   std::shared_ptr<const config::Config> config;
-  EventFilter filter;
   std::unique_ptr<store::Readers> readers;
+  EventFilter filter;
 };
 
 std::optional<std::int64_t> events_count_option(const Arguments& arguments, std::string_view name,
@@ -125,7 +126,8 @@ Exit run_events_export(const Arguments& arguments) {
 }
 
 // Finds what to print next. An event that was unfinished when it was last seen is looked at again
-// once it ends, or a query such as `status:failed` would miss nearly everything.
+// once it ends, or a query such as `status:failed` would miss nearly everything. The history tells
+// which events an action has opened again.
 class EventFollower {
  public:
   explicit EventFollower(const EventReading& reading) : reading_(reading) {}
@@ -134,7 +136,8 @@ class EventFollower {
   std::vector<EventSummary> begin(std::size_t count) {
     reading_.readers->read([&](store::Connection& db) {
       seen_ = store::newest_event_number(db);
-      watch_unfinished(db, {.highest = seen_});
+      seen_history_ = store::newest_history_entry(db);
+      watched_ = store::find_events(db, unfinished_, {}, kMaxWatched, [] { return false; }).numbers;
     });
     auto events = reading_.scan({.highest = seen_}).next_page(count, std::nullopt).events;
     std::reverse(events.begin(), events.end());
@@ -144,13 +147,9 @@ class EventFollower {
   // Oldest first. There may be more at once if is_behind().
   std::vector<EventSummary> next() {
     return reading_.readers->read([&](store::Connection& db) {
-      std::vector<EventNumber> news = take_finished(db);
-      const EventNumber newest = store::newest_event_number(db);
-      const store::EventRange fresh{seen_ + 1, std::min(newest, seen_ + kStep)};
-      for (; seen_ < fresh.highest; ++seen_) news.push_back(seen_ + 1);
-      is_behind_ = seen_ < newest;
-      watch_unfinished(db, fresh);
-
+      std::vector<EventNumber> news = take_news(db);
+      const std::vector<EventNumber> finished = watch(db, news);
+      news.insert(news.end(), finished.begin(), finished.end());
       std::vector<EventNumber> matching = store::matching_events(db, reading_.filter, news);
       std::reverse(matching.begin(), matching.end());
       return store::event_summaries(db, matching);
@@ -163,26 +162,36 @@ class EventFollower {
   static constexpr EventNumber kStep = 200;
   static constexpr std::size_t kMaxWatched = 2000;  // the newest, if a backlog is longer
 
-  std::vector<EventNumber> take_finished(store::Connection& db) {
-    std::vector<EventNumber> open = store::matching_events(db, unfinished_, watched_);
+  // A step of the events that were acted on, and of those that have arrived.
+  std::vector<EventNumber> take_news(store::Connection& db) {
+    // A deleted event takes its history with it, whose numbers are then used again.
+    seen_history_ = std::min(seen_history_, store::newest_history_entry(db));
+    std::vector<EventNumber> news = store::events_acted_on(db, seen_history_, kStep);
+    const EventNumber newest = store::newest_event_number(db);
+    is_behind_ = std::ssize(news) == kStep || seen_ + kStep < newest;
+    for (const EventNumber end = std::min(newest, seen_ + kStep); seen_ < end;) {
+      news.push_back(++seen_);
+    }
+    return news;
+  }
+
+  // Watches the unfinished among `news` too. Returns the watched events that have finished.
+  std::vector<EventNumber> watch(store::Connection& db, std::vector<EventNumber> news) {
+    news.insert(news.end(), watched_.begin(), watched_.end());
+    std::vector<EventNumber> open = store::matching_events(db, unfinished_, std::move(news));
     std::vector<EventNumber> finished;
     std::set_difference(watched_.begin(), watched_.end(), open.begin(), open.end(),
                         std::back_inserter(finished), std::greater<>());
     watched_ = std::move(open);
-    return finished;
-  }
-
-  void watch_unfinished(store::Connection& db, store::EventRange range) {
-    const auto found =
-        store::find_events(db, unfinished_, range, kMaxWatched, [] { return false; });
-    watched_.insert(watched_.begin(), found.numbers.begin(), found.numbers.end());
     watched_.resize(std::min(watched_.size(), kMaxWatched));
+    return finished;
   }
 
   const EventReading& reading_;
   const EventFilter unfinished_{
       {{{Criterion::Subject::status, "pending"}, {Criterion::Subject::status, "processing"}}}};
   EventNumber seen_ = 0;
+  std::int64_t seen_history_ = 0;
   std::vector<EventNumber> watched_;  // newest first
   bool is_behind_ = false;
 };
@@ -206,11 +215,15 @@ std::vector<Parameter> with_events_query(std::vector<Parameter> parameters) {
   parameters.insert(
       parameters.begin(),
       {{"QUERY", "",
-        "Words to find in bodies, and the terms source:, type:, status:, id:, entity:, after:, "
-        "before:, is:quarantined, reason: and failed:DESTINATION",
+        "Words to find in bodies, and terms. An event must match them all, and a minus sign "
+        "before a term excludes.\n"
+        "  source:github    type:invoice.*\n"
+        "  status:failed    failed:DESTINATION\n"
+        "  is:quarantined   reason:unknown_type\n"
+        "  id:SENDERS_ID    entity:D-100\n"
+        "  after:2h         before:2026-09-24",
         Parameter::Count::any},
-       {"--query", "QUERY", "The same, for one that starts with a minus sign",
-        Parameter::Count::any}});
+       {"--query", "QUERY", "The same, as the actions take it", Parameter::Count::any}});
   return parameters;
 }
 
@@ -240,7 +253,7 @@ const Registration kEventsShow({
 const Registration kEventsTail({
     .name = "events tail",
     .group = Group::read,
-    .summary = "Print events as they arrive, and again when they finish",
+    .summary = "Print events as they arrive, are acted on and finish",
     .example = "ukebako events tail\nukebako events tail status:failed --json",
     .parameters = with_events_query({{"--last", "N",
                                       "Begin with this many earlier events; 10 by default"},
@@ -252,8 +265,10 @@ const Registration kEventsExport({
     .name = "events export",
     .group = Group::read,
     .summary = "Write out events with their bodies, newest first",
-    .example = "ukebako events export source:stripe --format csv > stripe.csv",
-    .parameters = with_events_query({{"--format", "jsonl|csv", "jsonl by default"}}),
+    .example = "ukebako events export source:stripe --format csv > stripe.csv\n"
+               "ukebako events export after:7d -type:ping > week.jsonl",
+    .parameters = with_events_query({{"--format", "jsonl|csv",
+                                      "JSON Lines, the default, is complete; CSV is for Excel"}}),
     .run = run_events_export,
 });
 

@@ -238,6 +238,18 @@ EventNumber newest_event_number(Connection& db) {
   return db.value<EventNumber>("SELECT max(id) FROM webhook_events").value_or(0);
 }
 
+std::vector<EventNumber> events_acted_on(Connection& db, std::int64_t& seen, std::size_t limit) {
+  std::vector<EventNumber> events;
+  Statement rows = db.query("SELECT id, event FROM history WHERE id > ? ORDER BY id LIMIT ?",
+                            std::int64_t{seen}, limit);
+  while (rows.next()) rows.read(seen, events.emplace_back());
+  return events;
+}
+
+std::int64_t newest_history_entry(Connection& db) {
+  return db.value<std::int64_t>("SELECT max(id) FROM history").value_or(0);
+}
+
 std::optional<Time> first_arrival_above(Connection& db, EventNumber number) {
   return db.value<Time>("SELECT received_at FROM webhook_events WHERE id > ? ORDER BY id LIMIT 1",
                         number);

@@ -39,6 +39,11 @@ std::vector<EventNumber> matching_events(Connection& db, const EventFilter& filt
 
 EventNumber newest_event_number(Connection& db);  // 0 if there is no event
 
+// The events of the next `limit` entries of history above `seen`, which is moved past them.
+std::vector<EventNumber> events_acted_on(Connection& db, std::int64_t& seen, std::size_t limit);
+
+std::int64_t newest_history_entry(Connection& db);  // 0 if there is none
+
 // When the oldest event above this number arrived.
 std::optional<Time> first_arrival_above(Connection& db, EventNumber number);
 

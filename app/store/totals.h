@@ -38,6 +38,8 @@ struct HourTotals {
 // One for each of the last `hours`, oldest first.
 std::vector<HourTotals> hour_totals(Connection& db, Time now, int hours);
 
+// Newest first. Each source and reason has an equal share of `limit`, so that a scanner cannot push
+// out a real sender.
 std::vector<RejectionTotal> newest_rejections(Connection& db, std::size_t limit);
 
 struct QuarantineSample {

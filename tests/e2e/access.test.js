@@ -1,5 +1,6 @@
 // Who gets into the admin port: links, sessions, wrong tokens, tunnels and proxies.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { configuration, serve, SETTINGS, VIEWER_TOKEN } from './support/admin.js';
@@ -62,6 +63,30 @@ test('a session has the role of its token, and ends when that is replaced', asyn
   assert.deepEqual([await admin.role(), await viewer.role()], [undefined, 'viewer']);
   assert.equal((await inbox.api('/api/status')).status, 401);
   assert.equal((await inbox.cli(['login'])).status, 0);
+});
+
+test('a session outlasts a restart, unless it was ended', async (t) => {
+  const inbox = await serve(t);
+  const [admin, viewer, gone] = [browser(inbox), browser(inbox), browser(inbox)];
+  await admin.signIn({ token: ADMIN_TOKEN });
+  await viewer.signIn({ token: VIEWER_TOKEN });
+  await gone.signIn({ token: ADMIN_TOKEN });
+  const { cookie } = gone;
+  await gone.send('DELETE', '/api/session');
+  await inbox.kill();
+  await inbox.start();
+
+  assert.deepEqual([await admin.role(), await viewer.role()], ['admin', 'viewer']);
+  assert.equal((await gone.send('GET', '/api/status', undefined, { cookie })).status, 401);
+  assert.equal(fs.statSync(inbox.path('data/sessions')).mode & 0o777, 0o600);
+  for (const secret of [ADMIN_TOKEN, admin.cookie.split('=')[1]]) {
+    assert(!inbox.read('data/sessions').includes(secret));
+  }
+
+  await inbox.stop();
+  inbox.write('data/sessions', inbox.read('data/sessions').replace('viewer', 'admin') + 'cut sh');
+  await inbox.start();
+  assert.equal(await viewer.role(), 'viewer');
 });
 
 test('wrong tokens are slowed, and nobody who is right is locked out', async (t) => {

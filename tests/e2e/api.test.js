@@ -229,6 +229,7 @@ test('lists', async (t) => {
     const second = await list(`limit=2&cursor=${first.next_cursor}`);
     assert.deepEqual([...numbers(first), ...numbers(second)], ids);
     assert.equal(second.next_cursor, null);
+    assert.deepEqual(numbers(await list('limit=100000')), ids);
   });
 
   await t.test('give the newer events, or the chosen ones', async () => {
@@ -257,7 +258,9 @@ test('lists', async (t) => {
       ['/api/events?q=stauts:failed', {}, 400, /"stauts:failed".*Did you mean "status"/],
       ['/api/export?q=after:soon', {}, 400, /"after:soon"/],
       ['/api/export?format=xml', {}, 400, /jsonl or csv/],
-      ['/api/events?limit=501', {}, 400, /limit .* 1 to 500/],
+      ['/api/events?limit=0', {}, 400, /limit .* from 1 up/],
+      ['/api/events?q=source:GitHub', {}, 400, /"source:GitHub".*Did you mean "github"/],
+      ['/api/events?q=failed:deplyo', {}, 400, /"failed:deplyo".*are: deploy, slow/],
       ['/api/events?cursor=x', {}, 400, /cursor/],
       [`/api/events?ids=${'1,'.repeat(501)}`, {}, 400, /at most 500/],
       ['/api/events/evt_1', {}, 404, /id:THE_ID/],
@@ -266,6 +269,8 @@ test('lists', async (t) => {
       ['/api/events/1/retry', { method: 'POST', body: '{' }, 400, /not JSON/],
       ['/api/events/1/retry', { method: 'POST', body: ' '.repeat(65537) }, 413, /64 KiB/],
       ['/webhooks/plain', { method: 'POST' }, 404, /receiving port/],
+      [...bulk({ q: '-source:plian' }), 400, /"-source:plian" names no source/],
+      ['/api/bulk?dry_run=true', bulk()[1], 400, /"dry_run" goes in the JSON body/],
       [...bulk({ dryrun: true }), 400, /Did you mean "dry_run"/],
       [...bulk({ dry_run: 'true' }), 400, /true or false/],
       [...bulk({ destination: 'deploy' }), 400, /takes no destination/],

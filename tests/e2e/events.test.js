@@ -8,10 +8,10 @@ import http from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 
-import { accept, detail, fill, search, serve } from './support/admin.js';
+import { accept, configuration, detail, fill, search, serve, SETTINGS } from './support/admin.js';
 import { until } from './support/http.js';
 import { ADMIN_TOKEN, run } from './support/inbox.js';
-import { envelope, github, token } from './support/senders.js';
+import { envelope, github, source, token } from './support/senders.js';
 
 // The output of a command that must succeed. Its words are split at spaces; `more` are not.
 async function output(inbox, words, ...more) {
@@ -62,6 +62,7 @@ test('list, show and export print what the API gives, also with the server stopp
 
   for (const [words, status, message] of [
     ['events list status:lost', 2, /"status:lost"/],
+    ['events list source:GitHub', 2, /Did you mean "github"/],
     ['events list --limit 0', 2, /--limit/],
     ['events export --format xml', 2, /jsonl or csv/],
     ['events show first-push', 2, /id:VALUE/],
@@ -71,6 +72,36 @@ test('list, show and export print what the API gives, also with the server stopp
     const result = await inbox.cli(words.split(' '));
     assert.equal(result.status, status, words);
     assert.match(result.stderr, message);
+  }
+});
+
+test('a source that has left the configuration can still be queried', async (t) => {
+  const inbox = await serve(t, { more: source('old', 'token') });
+  const id = await accept(inbox, 'old', token());
+  inbox.configure(configuration(), SETTINGS);
+  await inbox.reload();
+  assert.deepEqual(await search(inbox, 'source:old'), [id]);
+  assert.match(await output(inbox, 'events list source:old'), / old /);
+});
+
+test("a query's words reach it as they were typed", async (t) => {
+  const inbox = await serve(t);
+  const list = await accept(inbox, 'plain', token('export [1,2] --json'));
+  const other = await accept(inbox, 'github', github({ export: [2, 1] }, { type: 'ping' }));
+  for (const [words, expected] of [
+    ['export', [other, list]],
+    ['[1,2]', [list]],
+    ['-source:plain', [other]],
+    ['-- -source:plain', [other]],
+    ['export -- -type:ping', [list]],
+    ['"--json"', [list]],
+  ]) {
+    const { events } = JSON.parse(await output(inbox, `events list --json ${words}`));
+    assert.deepEqual(
+      events.map((event) => event.id),
+      expected,
+      words,
+    );
   }
 });
 
@@ -132,6 +163,11 @@ test('tail follows arrivals, and events that come to match later', async (t) => 
     jsonLines(text).map((event) => event.id),
     [failed, waiting, afterRestart],
   );
+
+  await output(inbox, `retry ${failed}`);
+  await until(() => jsonLines(text).length >= 4);
+  const again = jsonLines(text)[3];
+  assert.deepEqual([again.id, again.deliveries[0].attempts], [failed, 2]);
 });
 
 test('each action works on one event, and appears in its history', async (t) => {
@@ -190,7 +226,7 @@ test('an action on a query shows its count first, and asks on a terminal', async
   await inbox.settled();
   assert.deepEqual(await search(inbox, 'failed:deploy'), []);
 
-  for (const query of [' ', 'typo:push']) {
+  for (const query of [' ', '""', 'typo:push', '-source:githbu', '--dry-run']) {
     assert.equal((await inbox.cli(['delete', '--query', query])).status, 2);
   }
   assert.match(

@@ -116,6 +116,8 @@ TEST_CASE("A query finds what plain SQL finds, wherever the search is interrupte
       {"status:pending status:quarantined", "quarantine IS NOT NULL"},
       {"type:old.*", "id < 30"},
       {"type:old.1 type:old.2", "id < 30 AND id % 3"},
+      {"type:old.1,old.2", "id < 30 AND id % 3"},
+      {"type:\"old.1,old.2\"", "false"},
       {"type:many?1*", "id BETWEEN 100 AND 199"},
       {"type:*?1*", "id BETWEEN 100 AND 199"},
       {"type:*.?", "false"},
@@ -214,6 +216,7 @@ TEST_CASE("Words are taken as people type and paste them") {
   CHECK(words(R"("two words" “from a phone” "say \"hi\"")") ==
         R"(two words|from a phone|say "hi")");
   CHECK(words(R"("ref":"main" "note:x")") == R"("ref":"main"|note:x)");
+  CHECK(words(R"("-draft" a - b)") == "-draft|a|-|b");
   CHECK(words("https://example.com/a 12:30 or") == "https://example.com/a|12:30|or");
 }
 
@@ -234,6 +237,9 @@ TEST_CASE("A faulty query is refused with the term at fault") {
       {"-after:2h", "cannot be negated"},
       {"type:\"push", "does not close"},
       {"OR", "not an operator"},
+      {"-draft", "only terms"},
+      {"--dry-run", "only terms"},
+      {"\"\"", "empty word"},
   }));
   const Result<EventFilter> filter = parsed("fine source:x " + term);
   REQUIRE(!filter);
@@ -283,17 +289,39 @@ TEST_CASE("Wrong tokens slow their address to one a second, for right ones too")
   CHECK(answered < 300);
 }
 
-TEST_CASE("A pass ends with its time, and one token's passes never push out another's") {
+TEST_CASE("A pass ends with its time, and one group's passes never push out another's") {
   test::ManualClock clock;
-  Passes passes(15min);
-  const std::string admins = passes.issue("admin", clock.steady());
-  const std::string viewers = passes.issue("viewer", clock.steady());
-  for (int i = 0; i < 100; ++i) passes.issue("viewer", clock.steady());
-  CHECK(!passes.find(viewers, clock.steady()));
+  Passes passes(clock, 15min);
+  const std::string admins = passes.issue("first token", "admin");
+  const std::string viewers = passes.issue("second token", "viewer");
+  for (int i = 0; i < 100; ++i) passes.issue("second token", "viewer");
+  CHECK(!passes.holds(viewers, "second token"));
   clock.advance(15min - 1ms);
-  CHECK(passes.find(admins, clock.steady()) == "admin");
+  CHECK(passes.holds(admins, "first token"));
+  CHECK(!passes.holds(admins, "second token"));
   clock.advance(1ms);
-  CHECK(!passes.take(admins, clock.steady()));
+  CHECK(!passes.take(admins, "first token"));
+}
+
+TEST_CASE("Passes work while their file cannot be written") {
+  const test::ManualClock clock;
+  const test::TempDir dir;
+  Passes passes(clock, 15min, std::string(dir.path()) + "/missing/sessions");
+  CHECK(passes.take(passes.issue("token", "admin"), "token"));
+}
+
+TEST_CASE("A scanner's rejections do not push a sender's out of the list") {
+  REQUIRE(archive().write([](Connection& db) {
+    db.execute(R"(
+      WITH RECURSIVE minutes(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM minutes WHERE n < 900)
+      INSERT INTO rejections SELECT n, iif(n < 3, 'github', ''), 'refused', 1, 401, n, '', '{}'
+      FROM minutes)");
+  }));
+  Numbers times;
+  for (const auto& it : archive().read([](Connection& db) { return newest_rejections(db, 5); })) {
+    times.push_back(to_unix_ms(it.last_at));
+  }
+  CHECK(times == Numbers{900, 899, 898, 2, 1});
 }
 
 }  // namespace
