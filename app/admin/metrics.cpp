@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 
 #include "admin/census.h"
 #include "base/files.h"
@@ -62,9 +63,21 @@ void expose_process(Exposition& out, const ProcessStatus& process) {
   }
   out.metric("ukebako_config_last_reload_successful", "0 if the last reload was refused.")
       .sample(!process.last_reload || process.last_reload->faults.empty());
+}
+
+void expose_requests(Exposition& out, const ProcessStatus& process, const config::Config& config) {
+  // Prometheus sees no increase in a series that starts at 1, so an alert would miss the first.
+  std::map<std::pair<std::string, std::string>, std::int64_t> counts;
+  for (const auto& source : config.sources) {
+    for (const char* result : {"accepted", "duplicate", "malformed", "rejected", "unavailable"}) {
+      counts[{source.first, result}] = 0;
+    }
+  }
+  for (const ProcessStatus::Requests& it : process.requests)
+    counts[{it.source, it.result}] = it.count;
   out.metric("ukebako_requests_total", "Requests to the receiving port since the start.");
-  for (const ProcessStatus::Requests& requests : process.requests) {
-    out.sample(requests.count, {{"source", requests.source}, {"result", requests.result}});
+  for (const auto& [key, count] : counts) {
+    out.sample(count, {{"source", key.first}, {"result", key.second}});
   }
 }
 
@@ -122,7 +135,9 @@ void expose_destination_states(Exposition& out, const Call& call) {
 
 Response show_metrics(const std::function<ProcessStatus()>& process_status, const Call& call) {
   Exposition out;
-  expose_process(out, process_status());
+  const ProcessStatus process = process_status();
+  expose_process(out, process);
+  expose_requests(out, process, call.config);
   expose_storage(out, call.store.health());
   call.store.read([&](store::Connection& db) {
     const Census census(db, call.config);

@@ -80,6 +80,9 @@ Exit run_events_list(const Arguments& arguments) {
     add_event_row(table, event, reading.config->time_zone);
   if (page.events.empty()) {
     print_line("No event matches.");
+    if (!reading.filter.words.empty()) {
+      std::cerr << "Words are found in bodies only. For other fields, use id:, type: or entity:.\n";
+    }
   } else {
     print(table.take_text());
   }
@@ -215,13 +218,10 @@ std::vector<Parameter> with_events_query(std::vector<Parameter> parameters) {
   parameters.insert(
       parameters.begin(),
       {{"QUERY", "",
-        "Words to find in bodies, and terms. An event must match them all, and a minus sign "
-        "before a term excludes.\n"
-        "  source:github    type:invoice.*\n"
-        "  status:failed    failed:DESTINATION\n"
-        "  is:quarantined   reason:unknown_type\n"
-        "  id:SENDERS_ID    entity:D-100\n"
-        "  after:2h         before:2026-09-24",
+        "Words to find in bodies, and terms such as source:github, type:invoice.*, status:failed, "
+        "failed:DESTINATION, is:quarantined, reason:unknown_type, id:SENDERS_ID, entity:D-100, "
+        "after:2h and before:2026-09-24. An event must match them all, and a minus sign before a "
+        "term excludes",
         Parameter::Count::any},
        {"--query", "QUERY", "The same, as the actions take it", Parameter::Count::any}});
   return parameters;

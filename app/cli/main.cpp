@@ -78,7 +78,6 @@ constexpr std::size_t kCommandColumn = 18;
 std::string wrapped_help(std::string text, std::size_t column) {
   std::size_t line = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\n') line = i + 1;
     const std::size_t space = text.rfind(' ', i);
     if (column + i < line + kHelpWidth || space == std::string::npos || space < line) continue;
     text[space] = '\n';

@@ -54,6 +54,7 @@ test('list, show and export print what the API gives, also with the server stopp
     /first-push/,
   );
   assert.equal(await output(inbox, 'events list 却下'), 'No event matches.\n');
+  assert.match((await inbox.cli(['events', 'list', 'first-push'])).stderr, /bodies only.*id:/);
   assert.match(
     await output(inbox, `events show ${failed}`),
     /Received.*routed as msg_.*attempt 1 failed.*status 1.*\| deploying.*Event: push.*"main"/s,

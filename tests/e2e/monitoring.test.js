@@ -33,6 +33,7 @@ test('the metrics pass promtool, tell the truth, and gain no series from a sende
   const before = await samples(inbox);
   for (const [name, value] of Object.entries({
     'ukebako_requests_total{source="github",result="accepted"}': 3,
+    'ukebako_requests_total{source="github",result="rejected"}': 0,
     'ukebako_events{source="github",status="failed"}': 1,
     'ukebako_events{source="plain",status="failed"}': 0,
     'ukebako_quarantined_events{source="drawings",reason="unknown_version"}': 1,
