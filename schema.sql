@@ -124,17 +124,20 @@ CREATE TABLE rejections (
 
 -- Totals, kept by triggers so that no page has to count rows -------------------------------------
 
+-- The numbers are not declared NOT NULL: a trigger that could break a constraint makes SQLite copy
+-- every page that each insert touches, in case it has to be undone.
+
 CREATE TABLE event_counts (
   source TEXT NOT NULL,
   status TEXT NOT NULL,  -- a processing_status; but a quarantined event counts under its reason
-  n      INTEGER NOT NULL,
+  n      INTEGER,
   PRIMARY KEY (source, status)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE activity (
   hour    INTEGER PRIMARY KEY,  -- its first millisecond
-  arrived INTEGER NOT NULL,
-  failed  INTEGER NOT NULL
+  arrived INTEGER,
+  failed  INTEGER
 ) STRICT;
 
 CREATE TRIGGER event_added AFTER INSERT ON webhook_events BEGIN

@@ -34,7 +34,8 @@ std::optional<char32_t> unicode_escape(std::string_view text) {
 // Walks the grammar. A method that returns false has stopped at the offending byte.
 class JsonCursor {
  public:
-  explicit JsonCursor(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
+  explicit JsonCursor(std::string_view text, JsonView::Outline* outline = nullptr)
+      : at_(text.data()), end_(at_ + text.size()), outline_(outline) {}
 
   std::string_view rest() const { return {at_, end_}; }
   bool too_deep() const { return too_deep_; }
@@ -80,16 +81,29 @@ class JsonCursor {
     skip_space();
     if (take(closer)) return true;
     do {
-      if ((closer == '}' && !pass_key()) || !take_value(depth)) return false;
+      if (!(closer == '}' ? pass_member(depth) : take_value(depth).has_value())) return false;
     } while (take(','));
     return take(closer);
   }
 
-  bool pass_key() {
+  bool pass_member(int depth) {
     skip_space();
+    const char* start = at_;
     if (!pass_string()) return false;
+    const std::string_view key(start + 1, at_ - 1);
     skip_space();
-    return take(':');
+    const auto value = take(':') ? take_value(depth) : std::nullopt;
+    if (value && depth == 1 && outline_ != nullptr) add_to_outline(key, *value);
+    return value.has_value();
+  }
+
+  void add_to_outline(std::string_view key, std::string_view value) {
+    constexpr std::size_t kMostMembers = 64;
+    if (outline_->size() < kMostMembers && key.find('\\') == std::string_view::npos) {
+      outline_->emplace_back(key, value);
+    } else {
+      std::exchange(outline_, nullptr)->clear();
+    }
   }
 
   bool pass_string() {
@@ -132,6 +146,7 @@ class JsonCursor {
 
   const char* at_;
   const char* end_;
+  JsonView::Outline* outline_;
   bool too_deep_ = false;
 };
 
@@ -159,8 +174,9 @@ std::string_view inside_quotes(std::string_view raw) { return raw.substr(1, raw.
 
 }  // namespace
 
-Result<JsonView> JsonView::parse(std::string_view text) {
-  JsonCursor cursor(without_bom(text));
+Result<JsonView> JsonView::parse(std::string_view text, Outline* outline) {
+  if (outline != nullptr) outline->clear();
+  JsonCursor cursor(without_bom(text), outline);
   const auto value = cursor.take_value();
   if (value && cursor.rest().empty()) return JsonView(*value);
 
@@ -186,7 +202,7 @@ std::string JsonView::text() const {
   return kind() == Kind::string ? unescape_json(inside_quotes(raw_)) : std::string(raw_);
 }
 
-std::optional<JsonView> JsonView::at(std::string_view pointer) const {
+std::optional<JsonView> JsonView::at(std::string_view pointer, const Outline& outline) const {
   if (pointer.empty()) return *this;
   const std::string_view token = split_once(pointer.substr(1), '/').first;
   const std::string wanted = replace_all(replace_all(token, "~1", "/"), "~0", "~");
@@ -195,9 +211,11 @@ std::optional<JsonView> JsonView::at(std::string_view pointer) const {
 
   std::optional<JsonView> found;
   std::int64_t index = 0;
-  for_each([&](std::string_view key, JsonView value) {
+  const auto consider = [&](std::string_view key, JsonView value) {
     if (by_index ? index++ == wanted_index : key == wanted) found = value;
-  });
+  };
+  for (const auto& [key, value] : outline) consider(key, JsonView(value));
+  if (outline.empty()) for_each(consider);
   return found ? found->at(pointer.substr(1 + token.size())) : std::nullopt;
 }
 
@@ -219,6 +237,7 @@ void JsonView::for_each(FunctionRef<void(std::string_view key, JsonView value)> 
 
 std::string json_string(std::string_view bytes) {
   std::string json = "\"";
+  json.reserve(bytes.size() + 2);
   for (const char byte : bytes) {
     if (kPlainInString[static_cast<unsigned char>(byte)]) {
       json += byte;

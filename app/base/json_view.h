@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/function_ref.h"
 #include "base/result.h"
@@ -18,9 +20,12 @@ class JsonView {
 
   static constexpr int kMaxDepth = 128;
 
+  // The members of a top-level object, as written. Empty if they are many, or a key has escapes.
+  using Outline = std::vector<std::pair<std::string_view, std::string_view>>;
+
   // Checks the grammar and the depth. A BOM is skipped, and the bytes inside strings need not be
   // UTF-8. The error says what is wrong and at which byte.
-  static Result<JsonView> parse(std::string_view text);
+  static Result<JsonView> parse(std::string_view text, Outline* outline = nullptr);
 
   Kind kind() const;
 
@@ -30,8 +35,9 @@ class JsonView {
   // A string's content; any other value as written.
   std::string text() const;
 
-  // The value at a JSON Pointer. Of repeated keys the last counts, as in JavaScript.
-  std::optional<JsonView> at(std::string_view pointer) const;
+  // The value at a JSON Pointer. Of repeated keys the last counts, as in JavaScript. The
+  // outline that parse() gave with this view saves a scan.
+  std::optional<JsonView> at(std::string_view pointer, const Outline& outline = {}) const;
 
   // Visits an object's members in order, or an array's elements with an empty key.
   void for_each(FunctionRef<void(std::string_view key, JsonView value)> visit) const;

@@ -31,9 +31,11 @@ constexpr auto kSizeUnits = std::to_array<Unit>({{"GiB", 1 << 30},
                                                  {"KB", 1000}});
 
 // Keeps a century of milliseconds, as nanoseconds, inside 64 bits.
-constexpr double kLargestQuantity = 3.2e12;
+constexpr double kLongestDuration = 3.2e12;
+constexpr double kLargestSize = 1e18;
 
-std::optional<std::int64_t> parse_quantity(std::string_view text, std::span<const Unit> units) {
+std::optional<std::int64_t> parse_quantity(std::string_view text, std::span<const Unit> units,
+                                           double largest) {
   text = trim(text);
   double number = 0;
   const char* end = text.data() + text.size();
@@ -42,7 +44,7 @@ std::optional<std::int64_t> parse_quantity(std::string_view text, std::span<cons
   for (const Unit& unit : units) {
     if (!equals_ignoring_case(trim({parsed.ptr, end}), unit.name)) continue;
     const double value = number * static_cast<double>(unit.factor);
-    if (value >= 0 && value <= kLargestQuantity) return std::llround(value);
+    if (value >= 0 && value <= largest) return std::llround(value);
   }
   return std::nullopt;
 }
@@ -51,22 +53,24 @@ std::optional<std::int64_t> parse_quantity(std::string_view text, std::span<cons
 
 Result<Duration> parse_duration(std::string_view text) {
   // "1M" could as well mean a month.
-  const auto value =
-      trim(text).ends_with('M') ? std::nullopt : parse_quantity(text, kDurationUnits);
+  const auto value = trim(text).ends_with('M')
+                         ? std::nullopt
+                         : parse_quantity(text, kDurationUnits, kLongestDuration);
   if (value) return Duration(*value);
   return Error{in_quotes(text) +
                R"( is not a duration such as "200ms", "5s", "5m", "2h" or "30d".)"};
 }
 
 Result<std::size_t> parse_size(std::string_view text) {
-  if (const auto value = parse_quantity(text, kSizeUnits)) return static_cast<std::size_t>(*value);
+  if (const auto value = parse_quantity(text, kSizeUnits, kLargestSize))
+    return static_cast<std::size_t>(*value);
   return Error{in_quotes(text) + R"( is not a size such as "512KiB" or "25MiB".)"};
 }
 
 Result<Rate> parse_rate(std::string_view text) {
   const auto [count_text, unit] = split_once(text, '/');
   const auto count = parse_integer(trim(count_text));
-  const auto per = parse_quantity(fmt::format("1{}", unit), kDurationUnits);
+  const auto per = parse_quantity(fmt::format("1{}", unit), kDurationUnits, kLongestDuration);
   const bool bare_unit = unit.find_first_of("0123456789.") == std::string_view::npos;
   if (count && *count > 0 && per && bare_unit) return Rate{*count, Duration(*per)};
   return Error{in_quotes(text) + R"( is not a rate such as "10/s" or "60/m".)"};

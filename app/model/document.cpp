@@ -8,11 +8,11 @@ namespace ukebako {
 
 const Result<JsonView>& Document::json() const {
   if (json_) return *json_;
-  json_ = JsonView::parse(request_.body);
+  json_ = JsonView::parse(request_.body, &outline_);
   if (*json_) return *json_;
   if (auto payload = find_form_field(request_, "payload")) {
     payload_ = std::move(*payload);
-    json_ = JsonView::parse(payload_);
+    json_ = JsonView::parse(payload_, &outline_);
   }
   return *json_;
 }
@@ -30,7 +30,7 @@ std::optional<std::string> Document::select(const Selector& selector) const {
 
 std::optional<std::string> Document::select_pointer(std::string_view pointer) const {
   if (json()) {
-    const auto value = json()->at(pointer);
+    const auto value = json()->at(pointer, outline_);
     if (value && value->kind() != JsonView::Kind::null) return value->text();
     if (payload_.empty()) return std::nullopt;
   }

@@ -37,6 +37,7 @@ class Document {
   const Event* event_ = nullptr;
   mutable std::string payload_;  // what json_ points into, for a form
   mutable std::optional<Result<JsonView>> json_;
+  mutable JsonView::Outline outline_;  // so that each selector need not scan the whole body
 };
 
 }  // namespace ukebako

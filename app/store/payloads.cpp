@@ -9,9 +9,11 @@ namespace ukebako::store {
 
 // Written by hand because a header need not be UTF-8, and must come back byte for byte.
 std::string encode_request(const Request& request) {
+  constexpr std::size_t kUsualRequestSize = 800;
   std::string json =
       fmt::format(R"({{"method":{},"path":{},"query":{},"headers":[)", json_string(request.method),
                   json_string(request.path), json_string(request.query));
+  json.reserve(kUsualRequestSize);
   for (const Field& header : request.headers) {
     if (json.back() != '[') json += ',';
     json.append("[").append(json_string(header.name)).append(",");

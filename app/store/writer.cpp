@@ -167,24 +167,14 @@ std::vector<Writer::Job*> Writer::take_batch() {
   return batch;
 }
 
-void Writer::commit(const std::vector<Job*>& batch) {
-  const std::optional<Error> no_room =
-      batch.front()->kind == WriteKind::intake ? lack_of_space() : std::nullopt;
+void Writer::commit(Jobs batch) {
+  const auto first_work = std::find_if(batch.begin(), batch.end(),
+                                       [](const Job* job) { return job->kind == WriteKind::work; });
   wal_pages_ = 0;
   try {
     connection_->execute("BEGIN IMMEDIATE");
-    std::optional<SteadyTime> work_ends;
-    for (Job* job : batch) {
-      if (job->kind == WriteKind::work) {
-        const SteadyTime now = SteadyTime::clock::now();
-        if (work_ends && now > *work_ends) break;
-        work_ends = work_ends.value_or(now + kWorkTimeInBatch);
-      } else if (no_room) {
-        job->error = no_room;
-        continue;
-      }
-      run_in_savepoint(*job);
-    }
+    run_intake({batch.begin(), first_work});
+    run_work({first_work, batch.end()});
     connection_->execute("COMMIT");
     if (wal_pages_ > 0) note_result(std::nullopt);
   } catch (const std::exception& fault) {
@@ -195,19 +185,41 @@ void Writer::commit(const std::vector<Job*>& batch) {
   }
 }
 
-// A job's own fault undoes that job alone. It throws if the whole transaction is in doubt: a full
+// A savepoint copies every page that its job changes. These jobs come first and hardly ever fail,
+// so they go without: if one does fail, the transaction starts again without it.
+void Writer::run_intake(Jobs jobs) {
+  if (const std::optional<Error> no_room = jobs.empty() ? std::nullopt : lack_of_space()) {
+    for (Job* job : jobs) job->error = no_room;
+  }
+  const auto passes = [this](Job* job) { return job->error || attempt(*job); };
+  while (!std::all_of(jobs.begin(), jobs.end(), passes)) {
+    connection_->execute("ROLLBACK");
+    connection_->execute("BEGIN IMMEDIATE");
+  }
+}
+
+void Writer::run_work(Jobs jobs) {
+  const SteadyTime end = SteadyTime::clock::now() + kWorkTimeInBatch;
+  for (Job* job : jobs) {
+    connection_->execute("SAVEPOINT job");
+    if (!attempt(*job)) connection_->execute("ROLLBACK TO job");
+    connection_->execute("RELEASE job");
+    if (SteadyTime::clock::now() > end) return;
+  }
+}
+
+// False after a fault of the job's own. It throws if the whole transaction is in doubt: a full
 // disk, for one, makes SQLite roll back the jobs before this one too.
-void Writer::run_in_savepoint(Job& job) {
+bool Writer::attempt(Job& job) {
   job.has_run = true;
-  connection_->execute("SAVEPOINT job");
   try {
     job.work(*connection_);
+    return true;
   } catch (const std::exception& fault) {
     if (is_storage_fault(fault) || !connection_->in_transaction()) throw;
     job.error = Error{fault.what()};
-    connection_->execute("ROLLBACK TO job");
+    return false;
   }
-  connection_->execute("RELEASE job");
 }
 
 // Logs a fault when it starts and when it ends, not for each job that meets it.

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <thread>
 #include <vector>
@@ -20,7 +21,7 @@
 namespace ukebako::store {
 
 enum class WriteKind {
-  intake,  // a sender waits; refused when the queue is full or the disk nearly so
+  intake,  // goes first, and may be run again; refused when the queue or the disk is full
   work,    // everything else, which must go on in order to free space
 };
 
@@ -44,11 +45,14 @@ class Writer {
 
  private:
   struct Job;
+  using Jobs = std::span<Job* const>;
 
   void serve();
   std::vector<Job*> take_batch();
-  void commit(const std::vector<Job*>& batch);
-  void run_in_savepoint(Job& job);
+  void commit(Jobs batch);
+  void run_intake(Jobs jobs);
+  void run_work(Jobs jobs);
+  bool attempt(Job& job);
   void note_result(std::optional<std::string> fault);
   void checkpoint();
   bool checkpoint_despite_readers(int mode);

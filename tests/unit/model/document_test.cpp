@@ -21,6 +21,15 @@ TEST_CASE("Selectors read the body, headers and the query as text") {
   CHECK(selected(request, "query:a") == "x y");
 }
 
+TEST_CASE("A member is found however many there are, and however its key is spelled") {
+  std::string many = R"({"a": 0)";
+  for (int i = 0; i < 100; ++i) many += ", \"k" + std::to_string(i) + "\": " + std::to_string(i);
+  CHECK(selected({.body = many + "}"}, "/k99") == "99");
+  CHECK(selected({.body = R"({"a": 1, "\u0061": 2})"}, "/a") == "2");
+  CHECK(selected({.body = R"({"a": {"b": 1}, "a": {"b": 2}})"}, "/a/b") == "2");
+  CHECK(selected({.body = R"({"a": {"b": 1}})"}, "/b") == "(missing)");
+}
+
 TEST_CASE("A form's fields count as an object, and its payload as the JSON") {
   const Request request{
       .headers = {{"content-type", "Application/X-WWW-Form-Urlencoded; charset=UTF-8"}},

@@ -56,6 +56,7 @@ TEST_CASE_METHOD(OpenStore, "A second store on the same folder is refused") {
 }
 
 TEST_CASE_METHOD(OpenStore, "A job that throws is undone alone") {
+  const WriteKind kind = GENERATE(WriteKind::intake, WriteKind::work);
   constexpr int kJobs = 40;
   std::latch ready(kJobs);
   std::vector<std::future<bool>> results;
@@ -63,10 +64,12 @@ TEST_CASE_METHOD(OpenStore, "A job that throws is undone alone") {
   for (int i = 0; i < kJobs; ++i) {
     results.push_back(std::async(std::launch::async, [&, i] {
       ready.arrive_and_wait();
-      return static_cast<bool>(store->write([i](Connection& db) {
-        db.execute("INSERT INTO tombstones VALUES (?, 's', ?)", std::to_string(i), i);
-        if (i % 2 == 1) throw std::runtime_error("odd");
-      }));
+      return static_cast<bool>(store->write(
+          [i](Connection& db) {
+            db.execute("INSERT INTO tombstones VALUES (?, 's', ?)", std::to_string(i), i);
+            if (i % 2 == 1) throw std::runtime_error("odd");
+          },
+          kind));
     }));
   }
   for (int i = 0; i < kJobs; ++i) CHECK(results[i].get() == (i % 2 == 0));
