@@ -12,7 +12,7 @@ import { scene } from './support/scene.js';
 const folder = process.argv[2] ?? 'build/screenshots';
 
 const LOOKS = {
-  wide: {},
+  wide: { deviceScaleFactor: 1.5 },
   'wide-dark-ja': { colorScheme: 'dark', locale: 'ja-JP' },
   'phone-ja': { viewport: PHONE, locale: 'ja-JP' },
   'phone-dark': { viewport: PHONE, colorScheme: 'dark' },
@@ -41,7 +41,7 @@ test(`screenshots in ${folder}`, async (t) => {
     for (const [name, [route, loaded]] of Object.entries(views)) {
       await go(page, route);
       await page.locator(loaded).first().waitFor();
-      await page.waitForLoadState('networkidle');
+      await page.locator('main').focus();
       await page.screenshot({ path: `${folder}/${look}-${name}.png` });
     }
   }

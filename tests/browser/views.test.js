@@ -164,7 +164,9 @@ columns = [["Item", "/item"]]`;
   const page = await open(t, inbox, '#/sheets');
   const cells = page.locator('.grid td');
   const upload = async (buffer, encoding) => {
-    await page.getByLabel('File').setInputFiles({ name: 'a.csv', mimeType: 'text/csv', buffer });
+    await page
+      .locator('[type=file]')
+      .setInputFiles({ name: 'a.csv', mimeType: 'text/csv', buffer });
     await page.getByLabel('Encoding').selectOption(encoding);
     await press(page.getByRole('dialog'), 'Upload');
   };

@@ -89,6 +89,8 @@ export class Inbox {
   #feed;
   /** @type {Source[]} */
   #sources = [];
+  /** @type {Hour[]} */
+  #hours = [];
   /** @type {string | undefined} */
   #openId;
   #wantsNewcomers = false;
@@ -208,18 +210,21 @@ export class Inbox {
    * @param {AbortSignal} signal
    */
   async #showHeader(q, signal) {
-    /** @type {[{sources: Source[]}, {hours: Hour[]}]} */
-    const [{ sources }, { hours }] = await Promise.all([
+    this.#drawHeader(q); // at once, so that no click acts on the query before
+    [{ sources: this.#sources }, { hours: this.#hours }] = await Promise.all([
       get('sources', {}, signal),
       get('activity', {}, signal),
     ]);
-    this.#sources = sources;
+    this.#drawHeader(q);
+  }
+
+  /** @param {string} q */
+  #drawHeader(q) {
+    /** @type {(from: string, to: string) => void} */
+    const pick = (from, to) => search(refine(q, TIME_TERM, `after:${from}`, `before:${to}`));
     render(this.#menu, bulkMenu(q));
-    render(this.#filters, filters(q, sources));
-    render(
-      this.#chart,
-      chart(hours, (from, to) => search(refine(q, TIME_TERM, `after:${from}`, `before:${to}`))),
-    );
+    render(this.#filters, filters(q, this.#sources));
+    render(this.#chart, this.#hours.length > 0 && chart(this.#hours, pick));
   }
 
   /** @param {Feed} feed */

@@ -64,7 +64,13 @@ export async function open(t, inbox, route = '#/', { token, ...options } = {}) {
   return page;
 }
 
-export const go = (page, route) => page.evaluate((hash) => location.assign(hash), route);
+// Resolves once the page has taken note of the new route.
+export const go = (page, route) =>
+  page.evaluate(async (hash) => {
+    if (location.hash === hash) return;
+    location.assign(hash);
+    await new Promise((resolve) => addEventListener('hashchange', resolve, { once: true }));
+  }, route);
 
 // Waits until `text` is visible somewhere in `scope`, which is a page or a locator.
 export const sees = (scope, text) =>

@@ -13,7 +13,7 @@ fi
 echo "Deployed"
 `;
 
-const config = (appUrl) => `
+const config = (appUrl, chatUrl) => `
 ${source('github')}
 ${source('drawings', 'envelope', 'entity = "/data/drawing_id"')}
 ${source('contact', 'token', 'type = "/form"')}
@@ -31,6 +31,13 @@ url = "${appUrl}"
 allow_private = true
 secret = { file = "test.secret" }
 retry = ["200ms", "30m"]
+
+[destinations.alerts]
+kind = "chat"
+from = ["ukebako"]
+url = "${chatUrl}"
+format = "slack"
+allow_private = true
 
 [destinations.enquiries]
 kind = "sheet"
@@ -59,7 +66,8 @@ export async function scene(t) {
     if (isFirstTry) return { status: 500, body: 'The database is restarting.' };
     return text.includes('D-1077') ? { status: 422, body: 'There is no part P-88.' } : 204;
   });
-  const inbox = await Inbox.serve(t, config(app.url), {
+  const chat = await receiver(t, () => ({ body: 'ok' }));
+  const inbox = await Inbox.serve(t, config(app.url, chat.url), {
     top: 'time_zone = "Asia/Tokyo"',
     intake: 'public_url = "https://hooks.example.com"',
     files: { 'deploy.sh': DEPLOY },
@@ -83,7 +91,10 @@ export async function scene(t) {
     ['drawings', envelope({}, { at: Date.now() - 11 * 60_000 })],
   ];
   for (const [name, request] of requests) await inbox.post(name, request);
-  await until(() => inbox.sql('SELECT 1 FROM deliveries WHERE finished_at IS NULL').length === 1);
+  // The one that stays open is the part that the app refuses.
+  await until(
+    () => inbox.sql('SELECT 1 FROM webhook_events WHERE processed_at IS NULL').length === 1,
+  );
   await until(() => inbox.sql('SELECT DISTINCT source FROM rejections').length === 2);
 
   const failed = inbox.events().findLast(({ event_type }) => event_type === 'push');
