@@ -108,13 +108,18 @@ test('it works through a tunnel on another port', async (t) => {
   await deletesAnEvent(await visit(t, `http://127.0.0.1:${tunnel.address().port}/`), inbox);
 });
 
-test('it says when the server is gone, and asks to sign in again after a restart', async (t) => {
+test('it says when the server is gone, carries on after a restart, and ends with its token', async (t) => {
   const inbox = await Inbox.serve(t, GITHUB);
   const page = await open(t, inbox, '#/sources');
   await sees(page, 'No events yet');
   await inbox.stop();
   await sees(page, 'Cannot reach ukebako.');
   await inbox.start();
-  await enterToken(page);
-  await sees(page, 'No events yet');
+  await inbox.post('github', github());
+  await sees(page, 'Last event:');
+  await hasTexts(page.locator('.problems .callout'), []);
+
+  inbox.write('admin.token', 'another-token-for-tests-0123456789');
+  await inbox.reload();
+  await sees(page, 'ukebako login');
 });

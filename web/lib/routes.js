@@ -28,7 +28,7 @@ export const inboxUrl = (q) => withParams('#/', { q });
  * @param {string} value
  */
 export const term = (name, value) =>
-  `${name}:${/[\s"]/.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value}`;
+  `${name}:${/[\s,"“”]/.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value}`;
 
 /**
  * The words and terms of a query, as typed.
