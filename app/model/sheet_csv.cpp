@@ -133,12 +133,13 @@ Cell cell_from_csv(std::string& text, char separator, const TimeZone& zone) {
 
 }  // namespace
 
-Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRecord&)> visit) {
+Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRecord&)> visit,
+                  char quote) {
   csv_parser parser{};
-  // Google Sheets saves tab-separated files with no quoting, so a quote may stand anywhere there.
-  csv_init(&parser, CSV_REPALL_NL | (separator == '\t' ? 0 : CSV_STRICT));
+  csv_init(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> freed(&parser, csv_free);
   csv_set_delim(&parser, separator);
+  csv_set_quote(&parser, quote);
   csv_set_space_func(&parser, [](unsigned char /*character*/) { return 0; });
   csv_set_blk_size(&parser, 64 * kKiB);
 
@@ -164,7 +165,6 @@ Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRec
       return Error{fmt::format("Row {} has more than {} columns.", row, kMaxColumns)};
     }
   }
-  csv_set_opts(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
   if (csv_fini(&parser, CsvCollector::on_cell, CsvCollector::on_record, &collector) != 0) {
     return Error{fmt::format("A double quote opens in row {} and never closes.", visited + 1)};
   }
@@ -181,11 +181,15 @@ Result<> rows_from_csv(std::string_view file, const CsvOptions& options, const T
   if (!separator) return separator.error();
   if (trim(text).empty()) return Error{"The file is empty."};
 
-  return read_csv(text, *separator, [&](CsvRecord& record) {
+  // Between tabs, Excel quotes cells and Google Sheets never does.
+  const bool is_unquoted =
+      *separator == '\t' && !read_csv(text, '\t', [](CsvRecord& /*record*/) {});
+  const auto visit_record = [&](CsvRecord& record) {
     Row row;
     for (std::string& cell : record) row.push_back(cell_from_csv(cell, *separator, zone));
     visit(row);
-  });
+  };
+  return read_csv(text, *separator, visit_record, is_unquoted ? '\0' : '"');
 }
 
 }  // namespace ukebako

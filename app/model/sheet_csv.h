@@ -18,7 +18,8 @@ using CsvRecord = std::vector<std::string>;
 
 // Visits every record, empty ones too. The error names the line; records before it were visited.
 // `visit` may throw.
-Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRecord&)> visit);
+Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRecord&)> visit,
+                  char quote = '"');
 
 struct CsvOptions {
   std::string encoding;   // empty: UTF-8

@@ -24,7 +24,7 @@ function declaredMethods() {
     .map((name) => fs.readFileSync(new URL(`google-apps-script.${name}.d.ts`, folder), 'utf8'))
     .join('')
     .replace(/\/\*\* @deprecated.*\*\/.*|\/\*[^]*?\*\//g, '');
-  const interfaces = [...text.matchAll(/interface (\w+)[^{]*\{([^]*?)\n {8}\}/g)];
+  const interfaces = [...text.matchAll(/^ {8}interface (\w+)[^{]*\{$([^]*?)^ {8}\}/gm)];
   return Object.fromEntries(
     interfaces.map(([, name, body]) => [name, body.match(/(?<=^ {12})\w+(?=\()/gm) ?? []]),
   );
