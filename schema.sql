@@ -80,7 +80,7 @@ CREATE TABLE variants (
 
 -- What was done to an event after it arrived, apart from its attempts.
 CREATE TABLE history (
-  id          INTEGER PRIMARY KEY,
+  id          INTEGER PRIMARY KEY AUTOINCREMENT,
   event       INTEGER NOT NULL REFERENCES webhook_events ON DELETE CASCADE,
   at          INTEGER NOT NULL,
   action      TEXT NOT NULL,  -- retry, replay, release, cancel or correct
@@ -248,6 +248,7 @@ CREATE TABLE destination_state (
   failing_since INTEGER,           -- the first failure since the last success
   held_since    INTEGER,           -- when it was found down, or first asked us to slow down
   not_before    INTEGER,           -- the next probe, or the end of a Retry-After
+  probe_at      INTEGER,           -- the next probe, while it seems down but is not held
   lane_order    TEXT NOT NULL,     -- the `order` in which its open deliveries are arranged
   arranged_to   INTEGER            -- while that is being done: the last event dealt with
 ) STRICT, WITHOUT ROWID;
