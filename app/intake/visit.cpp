@@ -188,6 +188,7 @@ store::Consignment Visit::consign(const signing::Contents& contents) const {
                                  .received_at = intake_.clock_.now(),
                                  .dedup_window = profile_.window(),
                                  .request = store::encode_request(request_),
+                                 .former_source = source_.renamed_from,
                                  .may_be_caught_up = source_.catch_up.has_value()};
   if (contents.split) consignment.batch_body = request_.body;
   consignment.arrivals.reserve(contents.events.size());

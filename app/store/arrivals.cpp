@@ -19,11 +19,15 @@ std::string timed_id(std::string_view hash, Time time) {
 class Shelver {
  public:
   Shelver(Connection& db, const Consignment& consignment)
-      : db_(db), consignment_(consignment), source_(consignment.source) {}
+      : db_(db),
+        consignment_(consignment),
+        source_(consignment.source),
+        former_(consignment.former_source) {}
 
   Receipt store(const Arrival& arrival) {
     const std::string id = stored_id(arrival.envelope);
-    if (db_.value<int>("SELECT 1 FROM tombstones WHERE event_id = ? AND source = ?", id, source_)) {
+    if (db_.value<int>("SELECT 1 FROM tombstones WHERE event_id = ? AND +source IN (?, ?)", id,
+                       source_, former_)) {
       return {Receipt::Kind::duplicate, std::nullopt};
     }
     // Asked first, since an ignored insert would leave a gap in the numbers.
@@ -61,17 +65,20 @@ class Shelver {
     if (envelope.id_origin != IdOrigin::content) return envelope.id;
     const Duration window = consignment_.dedup_window;
     const auto earlier = db_.value<std::string>(
-        R"(SELECT event_id FROM webhook_events WHERE event_id > ?1 AND event_id < ?2 AND +source = ?3
+        R"(SELECT event_id FROM webhook_events WHERE event_id > ?1 AND event_id < ?2
+                                                 AND +source IN (?3, ?4)
            UNION ALL
-           SELECT event_id FROM tombstones WHERE event_id > ?1 AND event_id < ?2 AND source = ?3)",
-        timed_id(envelope.id, now() - window), timed_id(envelope.id, now() + window), source_);
+           SELECT event_id FROM tombstones WHERE event_id > ?1 AND event_id < ?2
+                                             AND +source IN (?3, ?4))",
+        timed_id(envelope.id, now() - window), timed_id(envelope.id, now() + window), source_,
+        former_);
     return earlier.value_or(timed_id(envelope.id, now()));
   }
 
   std::optional<Original> find_original(const std::string& id) {
     Statement row = db_.query(R"(SELECT id, body_sha256, quarantine IS NOT NULL FROM webhook_events
-                                 WHERE event_id = ? AND source = ?)",
-                              id, source_);
+                                 WHERE event_id = ? AND +source IN (?, ?))",
+                              id, source_, former_);
     if (!row.next()) return std::nullopt;
     return Original{row.get<EventNumber>(0), row.get<std::string>(1), row.get<bool>(2)};
   }
@@ -175,6 +182,7 @@ class Shelver {
   Connection& db_;
   const Consignment& consignment_;
   const std::string_view source_;
+  const std::optional<std::string_view> former_;
   std::optional<std::int64_t> batch_;
 };
 

@@ -26,8 +26,9 @@ struct Consignment {
   Duration dedup_window{};  // for ids from content
   std::string request;      // from encode_request()
   std::vector<Arrival> arrivals;
-  std::optional<std::string_view> batch_body;  // the body as received, if it was split
-  bool may_be_caught_up = false;               // look for its first send time
+  std::optional<std::string_view> batch_body;     // the body as received, if it was split
+  std::optional<std::string_view> former_source;  // whose events may not all have moved yet
+  bool may_be_caught_up = false;                  // look for its first send time
 };
 
 struct Receipt {

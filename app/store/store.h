@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 
@@ -52,6 +53,14 @@ class Store {
           writer_.run([&](Connection& db) { value.emplace(job(db)); }, kind, bytes);
       return done ? Result<Returned>(std::move(*value)) : Result<Returned>(done.error());
     }
+  }
+
+  // For a chore, whose loop logs the fault and tries again.
+  template <typename Job>
+  auto write_or_throw(const Job& job) {
+    auto result = write(job);
+    if (!result) throw std::runtime_error(result.error().message);
+    return *std::move(result);
   }
 
   // See Readers::read.

@@ -133,6 +133,13 @@ TEST_CASE_METHOD(OpenStore, "The id of a deleted event is still a duplicate") {
   CHECK(ask("SELECT count(*) FROM webhook_events") == "0");
 }
 
+TEST_CASE_METHOD(OpenStore, "An id is a duplicate while its source is being renamed") {
+  receive({.envelope = {"a"}});
+  const Consignment resent{.source = "new", .arrivals = {{{"a"}}}, .former_source = "s"};
+  const auto receipts = store->write([&](Connection& db) { return store_arrivals(db, resent); });
+  CHECK(receipts->at(0).kind == Receipt::Kind::duplicate);
+}
+
 TEST_CASE_METHOD(OpenStore, "Another body corrects a quarantined event, and the first stays") {
   receive({{"a"}, kUnknownType, "bad"});
   CHECK(receive({{"a"}, kUnknownType, "bad"}) == Receipt::Kind::duplicate);
