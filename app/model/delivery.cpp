@@ -54,7 +54,7 @@ Fate after_attempt(const Delivery& delivery, const Outcome& outcome, const Retry
 
   Fate again{.status = DeliveryStatus::pending, .tries = delivery.tries};
   if (excused_for) {
-    again.wait = with_jitter(*excused_for);
+    again.wait = excused_for;
     return again;
   }
   if (outcome.verdict == Verdict::permanent) {

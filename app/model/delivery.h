@@ -61,8 +61,9 @@ struct RetryPolicy {
   bool fail_on_interrupt = false;
 };
 
-// `excused_for` is given for a failure that costs no try, and is then the wait. A wait grows by up
-// to a tenth at random, so that deliveries which failed together do not come back together.
+// `excused_for` is given for a failure that costs no try, and is then the wait. Any other wait
+// grows by up to a tenth at random, so that deliveries which failed together do not come back
+// together.
 Fate after_attempt(const Delivery& delivery, const Outcome& outcome, const RetryPolicy& policy,
                    std::optional<Duration> excused_for = std::nullopt);
 

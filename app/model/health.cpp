@@ -17,7 +17,10 @@ Duration probe_wait(Duration outage) {
 
 Health after_success(const Health& health, const Outcome& outcome, Time now) {
   // An attempt that was already under way does not take back a request to wait.
-  if (health.state == DestinationState::active && health.not_before > now) return health;
+  if (health.state == DestinationState::active && health.not_before > now) {
+    return {
+        .reason = health.reason, .held_since = health.held_since, .not_before = health.not_before};
+  }
   const Duration wait = requested_wait(outcome);
   if (wait == 0ms) return {};
   return {.reason = "It asked for a pause between messages.", .not_before = now + wait};
@@ -27,6 +30,7 @@ Health disabled(Health health, std::string reason) {
   health.state = DestinationState::disabled;
   health.reason = std::move(reason);
   health.not_before.reset();
+  health.probe_at.reset();
   return health;
 }
 
@@ -46,6 +50,35 @@ Health kept_back(Health health, const Outcome& outcome, Time now) {
   return health;
 }
 
+// A hold for want of a connection says nothing about what happens once there is one. Were it kept,
+// a bad event at the head of a queue would never use up its retries.
+Health while_held(Health health, const Outcome& outcome, Time now) {
+  health = kept_back(health, outcome, now);
+  const bool was_reached = outcome.symptom == Symptom::down || outcome.symptom == Symptom::erring;
+  if (health.state != DestinationState::held || health.strikes > 0 || !was_reached) return health;
+  return {.reason = health.reason,
+          .failing_since = health.failing_since,
+          .not_before = health.not_before,
+          .probe_at = health.not_before};
+}
+
+Health held(Health health, const Outcome& outcome, Time now) {
+  health.state = DestinationState::held;
+  health.probe_at.reset();
+  if (outcome.symptom == Symptom::unreachable) health.strikes = 0;
+  return kept_back(health, outcome, now);
+}
+
+// With no strike, others have succeeded since the event first failed, so it is the one to blame.
+bool seems_down(const Health& health, Symptom symptom, Time now) {
+  return symptom == Symptom::down && health.strikes > 0 &&
+         now - health.failing_since.value() >= kSeemsDownAfter;
+}
+
+Time next_probe(const Health& health, const Outcome& outcome, Time now) {
+  return now + std::max(requested_wait(outcome), probe_wait(now - health.failing_since.value()));
+}
+
 }  // namespace
 
 Duration requested_wait(const Outcome& outcome) {
@@ -63,22 +96,23 @@ Health after_attempt(Health health, const Outcome& outcome, bool is_first_try, T
   if (health.awaits_operator() || outcome.verdict == Verdict::interrupted) return health;
   if (outcome.verdict == Verdict::ok) return after_success(health, outcome, now);
   const Symptom symptom = outcome.symptom;
+  if (health.probe_at) health.probe_at = next_probe(health, outcome, now);
   if (health.state == DestinationState::active && symptom == Symptom::none) return health;
 
   health.failing_since = health.failing_since.value_or(now);
   if (symptom == Symptom::gone) {
     return disabled(health, "It asked us to stop. " + outcome.summary);
   }
-  if (health.state == DestinationState::held || symptom == Symptom::throttled) {
-    return kept_back(health, outcome, now);
-  }
+  if (health.state == DestinationState::held) return while_held(health, outcome, now);
+  if (symptom == Symptom::throttled) return kept_back(health, outcome, now);
 
   health.held_since.reset();
   if (is_first_try || symptom == Symptom::unreachable) {
-    if (++health.strikes >= strikes_to_hold(symptom)) {
-      health.state = DestinationState::held;
-      return kept_back(health, outcome, now);
-    }
+    if (++health.strikes >= strikes_to_hold(symptom)) return held(health, outcome, now);
+  }
+  if (health.probe_at || seems_down(health, symptom, now)) {
+    health.probe_at = next_probe(health, outcome, now);
+    health.reason = "It keeps failing. " + outcome.summary;
   }
   if (symptom == Symptom::down && requested_wait(outcome) > 0ms) {
     health.reason = "It asked us to wait. " + outcome.summary;

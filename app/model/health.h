@@ -1,5 +1,9 @@
 // Whether a destination gets deliveries, and how its attempts change that. Plain values and pure
 // rules, not synchronised.
+//
+// A destination is held only on evidence that no one event could have given. While there is less,
+// as with a lone event or a single ordered queue, an outage and a bad event look the same, so it
+// may only *seem* down: that is reported and probed, but it keeps nothing back and excuses nothing.
 #pragma once
 
 #include <array>
@@ -24,21 +28,24 @@ constexpr auto names_of(DestinationState /*tag*/) {
 
 constexpr Duration kLongestRetryAfter = 1h;
 constexpr Duration kLongestProbeWait = 5min;
+constexpr Duration kSeemsDownAfter = 5min;
 constexpr Duration kDisableAfter = 5 * 24h;
 
 struct Health {
   DestinationState state = DestinationState::active;
-  std::string reason;                 // a sentence
-  int strikes = 0;                    // failures in a row that point at it rather than at an event
+  std::string reason;  // a sentence
+  int strikes = 0;     // failures in a row that point at it; 0 once held as unreachable
   std::optional<Time> failing_since;  // the first failure since the last success
   std::optional<Time> held_since;     // when it was found down, or first asked us to slow down
-  std::optional<Time> not_before;     // the next probe, or the end of a Retry-After
+  std::optional<Time> not_before;     // the next probe of a hold, or the end of a Retry-After
+  std::optional<Time> probe_at;       // the next probe, while it seems down but is not held
 
   bool operator==(const Health&) const = default;
 
   bool awaits_operator() const {
     return state == DestinationState::paused || state == DestinationState::disabled;
   }
+  bool is_reported_down() const { return state == DestinationState::held || probe_at; }
   bool takes_one_at_a_time() const { return held_since || not_before; }
 };
 

@@ -102,8 +102,8 @@ void settle_event(Connection& db, EventNumber event, Time now) {
 
 std::optional<Delivery> next_delivery(Connection& db, std::string_view destination) {
   static const std::string sql = select_deliveries(
-      "WHERE destination = ? AND status = 'pending' AND in_line = 0 ORDER BY due_at, event LIMIT "
-      "1");
+      R"(WHERE destination = ? AND status = 'pending' AND in_line = 0
+         ORDER BY due_at, event LIMIT 1)");
   return first_delivery_row(db.query(sql, destination));
 }
 
@@ -112,6 +112,16 @@ std::optional<Delivery> newest_ready_delivery(Connection& db, std::string_view d
       R"(WHERE destination = ? AND status = 'pending' AND in_line = 0 AND due_at IS NULL
          ORDER BY event DESC LIMIT 1)");
   return first_delivery_row(db.query(sql, destination));
+}
+
+std::optional<Delivery> longest_waiting_retry(Connection& db, std::string_view destination,
+                                              Time since) {
+  Statement row = db.query(R"(SELECT id, min(due_at - wait_ms) FROM deliveries
+                              WHERE destination = ?1 AND status = 'pending' AND in_line = 0
+                                AND due_at >= ?2 AND due_at - wait_ms >= ?2)",
+                           destination, since);
+  const auto id = row.next() ? row.get<std::optional<DeliveryId>>(0) : std::nullopt;
+  return id ? load_delivery(db, *id) : std::nullopt;
 }
 
 void ripen_retries(Connection& db, std::string_view destination, Time now) {

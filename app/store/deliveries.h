@@ -32,6 +32,10 @@ void settle_event(Connection& db, EventNumber event, Time now);
 std::optional<Delivery> next_delivery(Connection& db, std::string_view destination);
 std::optional<Delivery> newest_ready_delivery(Connection& db, std::string_view destination);
 
+// Of the deliveries that have failed since `since` and wait for a retry, the one tried longest ago.
+std::optional<Delivery> longest_waiting_retry(Connection& db, std::string_view destination,
+                                              Time since);
+
 // Makes ready a batch of the retries whose time has come.
 void ripen_retries(Connection& db, std::string_view destination, Time now);
 

@@ -16,25 +16,27 @@ void rename_destination_state(Connection& db, std::string_view from, std::string
 
 DestinationRecord load_destination(Connection& db, std::string_view name) {
   Statement row = db.query(R"(
-      SELECT state, reason, strikes, failing_since, held_since, not_before, lane_order, arranged_to
+      SELECT state, reason, strikes, failing_since, held_since, not_before, probe_at, lane_order,
+             arranged_to
       FROM destination_state WHERE destination = ?)",
                            name);
   DestinationRecord record;
   if (!row.next()) return record;
   Health& health = record.health;
   row.read(health.state, health.reason, health.strikes, health.failing_since, health.held_since,
-           health.not_before, record.order, record.arranged_to);
+           health.not_before, health.probe_at, record.order, record.arranged_to);
   return record;
 }
 
 void save_destination(Connection& db, std::string_view name, const DestinationRecord& record) {
   const Health& health = record.health;
   db.execute(R"(INSERT OR REPLACE INTO destination_state (
-                  destination, state, reason, strikes, failing_since, held_since, not_before,
+                  destination, state, reason, strikes, failing_since, held_since, not_before, probe_at,
                   lane_order, arranged_to)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))",
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
              name, health.state, health.reason, health.strikes, health.failing_since,
-             health.held_since, health.not_before, record.order, record.arranged_to);
+             health.held_since, health.not_before, health.probe_at, record.order,
+             record.arranged_to);
 }
 
 bool has_deliveries(Connection& db, std::string_view name) {
@@ -70,7 +72,7 @@ void shift_waits(Connection& db, Duration jump) {
              jump);
   db.execute(R"(UPDATE destination_state
                 SET failing_since = failing_since + ?1, held_since = held_since + ?1,
-                    not_before = not_before + ?1)",
+                    not_before = not_before + ?1, probe_at = probe_at + ?1)",
              jump);
 }
 

@@ -21,38 +21,65 @@ constexpr std::size_t kLargestBodyLoadedByWriter = 64 * kKiB;
 // A backlog that drains must not flood the log. Failures always get their line.
 constexpr Rate kSuccessLines{20, 1s};
 
-// The newest event is the one least like those that failed. A failed probe goes behind the others.
-std::optional<Delivery> choose_probe(store::Connection& db, const std::string& destination) {
-  auto newest = store::newest_ready_delivery(db, destination);
-  return newest ? newest : store::next_delivery(db, destination);
-}
-
 std::optional<Duration> wait_for(const std::optional<Delivery>& delivery, Time now) {
   if (!delivery) return std::nullopt;
   return std::max(delivery->due_at.value_or(now) - now, 0ms);
 }
 
-std::optional<Notice> health_notice(const std::string& name, const Health& before,
+// What goes next, if anything does without a change, and how soon.
+struct Choice {
+  std::optional<Delivery> delivery;
+  std::optional<Duration> wait;
+  std::optional<Duration> early_by;
+};
+
+// The newest event is the one least like those that failed. A failed probe goes behind the others.
+Choice choose_while_held(store::Connection& db, const std::string& name) {
+  auto probe = store::newest_ready_delivery(db, name);
+  if (!probe) probe = store::next_delivery(db, name);
+  return probe ? Choice{probe, 0ms} : Choice();
+}
+
+Choice choose_while_active(store::Connection& db, const std::string& name, const Health& health,
+                           Time now) {
+  store::ripen_retries(db, name, now);
+  const std::optional<Delivery> next = store::next_delivery(db, name);
+  Choice choice{next, wait_for(next, now)};
+  if (choice.wait == 0ms || !health.probe_at || store::count_running(db, name) > 0) return choice;
+
+  const auto probe = store::longest_waiting_retry(db, name, health.failing_since.value());
+  const Duration wait = std::max(*health.probe_at - now, 0ms);
+  return probe && wait < choice.wait ? Choice{probe, wait, wait_for(probe, now)} : choice;
+}
+
+std::optional<Notice> health_notice(const Delivery& delivery, const Health& before,
                                     const Health& after, Time now) {
-  if (after.state == before.state) return std::nullopt;
+  const std::string& name = delivery.destination;
   const auto notice = [&](NoticeType type, const std::string& news) {
     return Notice{type, name, fmt::format("The destination {} {}", name, news), "#/destinations"};
   };
+  if (after.state == DestinationState::disabled && before.state != after.state) {
+    return notice(NoticeType::destination_disabled,
+                  fmt::format("is disabled. {} Its events wait until you run: ukebako resume {}",
+                              after.reason, name));
+  }
+  if (after.is_reported_down() == before.is_reported_down()) return std::nullopt;
   if (after.state == DestinationState::held) {
     return notice(NoticeType::destination_down,
                   fmt::format("is down. {} Its events are kept, and go out as soon as it works "
                               "again; check that it is running.",
                               after.reason));
   }
-  if (after.state == DestinationState::disabled) {
-    return notice(NoticeType::destination_disabled,
-                  fmt::format("is disabled. {} Its events wait until you run: ukebako resume {}",
-                              after.reason, name));
+  if (after.is_reported_down()) {
+    return notice(NoticeType::destination_down,
+                  fmt::format("seems to be down. {} It is tried every few minutes while retries "
+                              "are left; check that it is running, and if it is, look at event {}.",
+                              after.reason, delivery.event));
   }
   return notice(NoticeType::destination_recovered,
                 fmt::format("works again after {}. The events that waited are being delivered; "
                             "there is nothing to do.",
-                            format_duration(now - before.held_since.value_or(now))));
+                            format_duration(now - before.failing_since.value_or(now))));
 }
 
 Notice failure_notice(const store::EventState& event, const Delivery& delivery, const Fate& fate) {
@@ -69,21 +96,25 @@ struct HealthChange {
   std::optional<Notice> notice;
 };
 
-HealthChange update_health(store::Connection& db, const Delivery& delivery, const Outcome& outcome,
-                           Time now) {
+HealthChange update_health(store::Connection& db, const Delivery& delivery,
+                           const Finished& finished, Time now) {
+  const Outcome& outcome = finished.outcome;
   store::DestinationRecord record = store::load_destination(db, delivery.destination);
   const Health before = record.health;
-  record.health = after_attempt(before, outcome, delivery.tries == 0, now);
+  record.health = after_attempt(before, outcome, delivery.tries == 0 && !finished.early_by, now);
   const Health& after = record.health;
   if (after != before) store::save_destination(db, delivery.destination, record);
-  if (before.state == DestinationState::held && after.state == DestinationState::active) {
+
+  HealthChange change{.notice = health_notice(delivery, before, after, now)};
+  if (change.notice && change.notice->type == NoticeType::destination_recovered) {
     store::hasten_retries(db, delivery.destination, before.failing_since.value_or(now));
   }
-
-  HealthChange change{.notice = health_notice(delivery.destination, before, after, now)};
   if (is_excused(before, outcome)) {
-    const bool is_throttled = after.state == DestinationState::active;
-    change.excused_for = is_throttled ? after.not_before.value_or(now) - now : 0ms;
+    const bool is_active = after.state == DestinationState::active;
+    change.excused_for = is_active ? after.not_before.value_or(now) - now : 0ms;
+  } else if (finished.early_by && outcome.verdict == Verdict::retry) {
+    // Its own retry stays where it was, so that a bad event still comes to an end.
+    change.excused_for = std::max(*finished.early_by - finished.duration.value_or(0ms), 0ms);
   }
   return change;
 }
@@ -96,8 +127,9 @@ Claim claim_next(store::Connection& db, const Context& context, const config::De
   const Time now = context.queue_clock.now();
   const Time wall_time = context.clock.now();
   const store::DestinationRecord record = store::load_destination(db, name);
-  if (!store::arrange_lanes(db, name, record, settings.order, wall_time))
+  if (!store::arrange_lanes(db, name, record, settings.order, wall_time)) {
     return {.look_again = 0ms};
+  }
 
   const Health& health = record.health;
   if (health.awaits_operator()) return {};
@@ -106,24 +138,21 @@ Claim claim_next(store::Connection& db, const Context& context, const config::De
   const int free_slots = limit - store::count_running(db, name);
   if (free_slots <= 0) return {};
 
-  std::optional<Delivery> next;
-  if (health.state == DestinationState::held) {
-    next = choose_probe(db, name);
-    if (!next) return {};
-  } else {
-    store::ripen_retries(db, name, now);
-    next = store::next_delivery(db, name);
-    if (const auto wait = wait_for(next, now); wait != 0ms) return {.look_again = wait};
-  }
+  const Choice next = health.state == DestinationState::held
+                          ? choose_while_held(db, name)
+                          : choose_while_active(db, name, health, now);
+  if (next.wait != 0ms) return {.look_again = next.wait};
   if (settings.rate_limit) {
     const Duration wait = pace.take(*settings.rate_limit, context.clock.steady());
     if (wait > 0ms) return {.look_again = wait};
   }
 
-  Claim claim{.delivery = store::begin_attempt(db, next.value(), wall_time)};
+  Claim claim{.delivery = store::begin_attempt(db, next.delivery.value(), wall_time),
+              .early_by = next.early_by};
+  const EventNumber event = claim.delivery->event;
   store::raise_lane_mark(db, *claim.delivery, settings.order, wall_time);
-  if (store::load_event_state(db, next->event).value().body_size <= kLargestBodyLoadedByWriter) {
-    claim.event = store::load_event(db, next->event);
+  if (store::load_event_state(db, event).value().body_size <= kLargestBodyLoadedByWriter) {
+    claim.event = store::load_event(db, event);
   }
   if (free_slots > 1) claim.look_again = wait_for(store::next_delivery(db, name), now);
   return claim;
@@ -139,7 +168,7 @@ Recorded record_attempt(store::Connection& db, const Context& context, const Fin
   }
   const Outcome& outcome = finished.outcome;
   const Time now = context.queue_clock.now();
-  const HealthChange change = update_health(db, *delivery, outcome, now);
+  const HealthChange change = update_health(db, *delivery, finished, now);
   const Fate fate = after_attempt(*delivery, outcome, policy, change.excused_for);
 
   store::end_attempt(db, *delivery, outcome, finished.duration);

@@ -18,6 +18,7 @@ namespace ukebako::worker {
 struct Claim {
   std::optional<Delivery> delivery;  // its attempt is now on record as running
   std::optional<Event> event;        // unless it is too large to load on the writer's thread
+  std::optional<Duration> early_by;  // for a probe that runs ahead of the delivery's own retry
 
   // When another claim could succeed. No value: not until something changes, or an attempt ends.
   std::optional<Duration> look_again;
@@ -30,6 +31,7 @@ struct Finished {
   Delivery delivery;  // as claimed
   Outcome outcome;
   std::optional<Duration> duration;
+  std::optional<Duration> early_by;  // as claimed
   bool keeps_reply = false;
 };
 

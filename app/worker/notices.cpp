@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/crypto.h"
 #include "base/json_view.h"
@@ -13,6 +14,15 @@
 
 namespace ukebako::worker {
 namespace {
+
+constexpr std::array kDestinationNews{NoticeType::destination_down,
+                                      NoticeType::destination_recovered,
+                                      NoticeType::destination_disabled};
+
+bool is_destination_news(NoticeType type) {
+  return std::find(kDestinationNews.begin(), kDestinationNews.end(), type) !=
+         kDestinationNews.end();
+}
 
 // In the shape that an `envelope` source takes.
 std::string notice_body(const config::Config& config, const Envelope& envelope,
@@ -40,10 +50,11 @@ std::string notice_body(const config::Config& config, const Envelope& envelope,
 
 bool Notices::add(Notice notice) {
   const std::lock_guard lock(mutex_);
-  // A summary of recoveries must not have the last word on a destination that is down again.
-  if (notice.type == NoticeType::destination_down) {
-    const auto recovered = groups_.find({NoticeType::destination_recovered, notice.subject});
-    if (recovered != groups_.end()) recovered->second.summary.repeats = 0;
+  // A summary that comes late must not have the last word on a destination that has changed since.
+  for (const NoticeType older : kDestinationNews) {
+    if (older == notice.type || !is_destination_news(notice.type)) continue;
+    const auto outdated = groups_.find({older, notice.subject});
+    if (outdated != groups_.end()) outdated->second.summary.repeats = 0;
   }
   const auto [entry, is_first] = groups_.try_emplace({notice.type, notice.subject});
   Group& group = entry->second;

@@ -18,11 +18,12 @@ auto write_or_throw(store::Store& store, const Job& job) {
 }
 
 // Whoever restarts or reloads may have mended the cause, so the next probe is not put off.
-void probe_held_destinations(store::Connection& db, const config::Config& config) {
+void hasten_probes(store::Connection& db, const config::Config& config, Time now) {
   for (const auto& entry : config.destinations) {
     store::DestinationRecord record = store::load_destination(db, entry.first);
-    if (record.health.state != DestinationState::held || !record.health.not_before) continue;
+    if (!record.health.is_reported_down()) continue;
     record.health.not_before.reset();
+    if (record.health.probe_at) record.health.probe_at = now;
     store::save_destination(db, entry.first, record);
   }
 }
@@ -55,7 +56,8 @@ void Outlets::apply(const std::shared_ptr<const config::Config>& config) {
     }
   }
   // Only a convenience, so a disk that is full does not keep the configuration out.
-  (void)context_.store.write([&](store::Connection& db) { probe_held_destinations(db, *config); });
+  (void)context_.store.write(
+      [&](store::Connection& db) { hasten_probes(db, *config, context_.queue_clock.now()); });
   for (const auto& [name, settings] : config->destinations) {
     find_or_add(name).set_link(std::make_shared<Link>(config, settings, factory_));
   }

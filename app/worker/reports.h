@@ -17,7 +17,7 @@ namespace ukebako::worker {
 
 struct DestinationStatus {
   DestinationState state = DestinationState::active;
-  std::string reason;  // a sentence; empty when nothing keeps deliveries back
+  std::string reason;  // a sentence; empty when all is well
   std::optional<Time> failing_since;
   std::optional<Time> not_before;  // the next probe, or the end of a Retry-After
 };

@@ -51,7 +51,7 @@ Sender::Step Sender::step() {
 }
 
 Finished Sender::attempt(Claim claim) {
-  Finished finished{.delivery = claim.delivery.value()};
+  Finished finished{.delivery = claim.delivery.value(), .early_by = claim.early_by};
   const SteadyTime started = context_.clock.steady();
   try {
     if (!claim.event) {

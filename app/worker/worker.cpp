@@ -36,8 +36,9 @@ Duration gathering_time(const config::Config& config) {
 
 DestinationStatus describe(const Health& health, Time now) {
   const bool is_kept_back = health.state != DestinationState::active || health.not_before > now;
-  if (!is_kept_back) return {.failing_since = health.failing_since};
-  return {health.state, health.reason, health.failing_since, health.not_before};
+  if (!is_kept_back && !health.probe_at) return {.failing_since = health.failing_since};
+  return {health.state, health.reason, health.failing_since,
+          is_kept_back ? health.not_before : health.probe_at};
 }
 
 }  // namespace
@@ -252,6 +253,7 @@ Result<DestinationStatus, Refusal> Worker::pause(const std::string& destination)
     health.state = DestinationState::paused;
     health.reason = "The operator paused it.";
     health.not_before.reset();
+    health.probe_at.reset();
   });
   if (result) log::info("The destination {} is paused.", destination);
   return result;

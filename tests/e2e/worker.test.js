@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as pause } from 'node:timers/promises';
 
 import { freePort, receiver, until } from './support/http.js';
 import { Inbox } from './support/inbox.js';
@@ -97,6 +98,66 @@ test('after kill -9, a restart finishes what ran and what waited', async (t) => 
   const [first, again, other] = lines(inbox, 'ids');
   assert.equal(again, first);
   assert.notEqual(other, first);
+});
+
+test('through crashes, reloads and failures under load, each entity keeps its order', async (t) => {
+  const busy = new Set();
+  const overlaps = [];
+  const app = await receiver(t, async ({ json: { data } }, response) => {
+    if (busy.has(data.id)) overlaps.push(data);
+    busy.add(data.id);
+    await pause(2);
+    busy.delete(data.id);
+    response.writeHead(app.requests.length % 17 === 0 ? 500 : 200).end();
+  });
+  const retries = `retry = [${Array(20).fill('"10ms"')}]`;
+  const config =
+    source('envelope', 'envelope', 'entity = "/data/id"') +
+    forward('app', 'envelope', app.url, `order = "arrival"\n${retries}`);
+  const inbox = await Inbox.serve(t, config);
+
+  // Like a provider, each sender repeats an event until it is acknowledged.
+  const acknowledged = Array(8).fill(0);
+  let isOver = false;
+  const senders = acknowledged.map(async (_, id) => {
+    while (!isOver) {
+      const n = acknowledged[id];
+      const event = envelope({ event_id: `${id}-${n}`, data: { id, n } });
+      await until(async () => (await inbox.post('envelope', event).catch(() => ({}))).status < 300);
+      acknowledged[id]++;
+    }
+  });
+  try {
+    for (let round = 0; round < 3; round++) {
+      const goal = app.requests.length + 60;
+      await inbox.reload();
+      await until(() => app.requests.length > goal);
+      await inbox.kill();
+      await inbox.start();
+    }
+  } finally {
+    isOver = true;
+    await Promise.all(senders);
+  }
+
+  const events = await inbox.settled();
+  assert(events.every((event) => event.processing_status === 'succeeded'));
+  assert.deepEqual(overlaps, []);
+  for (const [id, count] of acknowledged.entries()) {
+    const seen = app.requests.flatMap(({ json: { data } }) => (data.id === id ? [data.n] : []));
+    const lessRepeats = seen.filter((n, place) => n !== seen[place - 1]);
+    assert.deepEqual(lessRepeats, [...Array(count).keys()]);
+  }
+});
+
+test('headers that are not UTF-8 block neither the router nor a destination', async (t) => {
+  const rules = 'when = { "header:X-Name" = "caf*" }';
+  const inbox = await Inbox.serve(t, source('github') + job('app', 'github', rules), FREE);
+  const { body, headers } = push('one');
+  headers['X-Name'] = 'caf\xe9\t"\\';
+  await inbox.post('github', { body: Buffer.from(body), headers });
+  await inbox.settled();
+  assert.deepEqual(lines(inbox), ['start one', 'end one']);
 });
 
 test('on_interrupt = "fail" leaves an interrupted attempt to the operator', async (t) => {

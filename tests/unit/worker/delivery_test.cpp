@@ -1,8 +1,9 @@
-// Routing, retries, holds, and clocks that jump.
+// Routing, retries, clocks that jump, and the record of an attempt.
 #include <catch2/catch.hpp>
 #include <set>
 
 #include "model/health.h"
+#include "model/workbook.h"
 #include "worker/rig.h"
 
 namespace ukebako::test {
@@ -60,7 +61,7 @@ TEST_CASE("A first message id depends on the event and the destination, not on t
 
 TEST_CASE_METHOD(Rig, "The default schedule makes ten attempts in 75 hours, through restarts") {
   configure(destination("app"));
-  always(ailing(GENERATE(Symptom::erring, Symptom::down)));
+  always(ailing(Symptom::erring));
   receive();
   worker->drain();
   std::set<Duration> jitters;
@@ -78,133 +79,6 @@ TEST_CASE_METHOD(Rig, "The default schedule makes ten attempts in 75 hours, thro
   CHECK(fates() == "exhausted");
   CHECK(notices() == "delivery.failed");
   CHECK_THAT(notice("message"), Contains("10 attempts") && Contains("ukebako retry 1"));
-}
-
-TEST_CASE_METHOD(Rig, "After an outage of 48 hours, all of 1,000 events arrive") {
-  configure(destination("app", "retry = ['5s', '5m', '30m']"));
-  always(ailing(GENERATE(Symptom::unreachable, Symptom::down, Symptom::erring)));
-  for (int i = 0; i < 100; ++i) {
-    receive_many(10);
-    pass(30min, 5min);
-  }
-  CHECK(state() == DestinationState::held);
-  CHECK(notices() == "destination.down");
-  CHECK(calls().size() < 650);  // a probe every five minutes
-  CHECK(count("pending") == "1000");
-
-  const std::size_t failures = calls().size();
-  always(kOk);
-  pass(kLongestProbeWait, kLongestProbeWait);
-  CHECK(count("succeeded") == "1000");
-  CHECK(calls().size() == failures + 1000);
-  CHECK(state() == DestinationState::active);
-  CHECK(notices() == "destination.down destination.recovered");
-}
-
-TEST_CASE_METHOD(Rig,
-                 "A lone event holds a destination that cannot be reached, until it is disabled") {
-  configure(destination("app"));
-  always(ailing(Symptom::unreachable));
-  receive();
-  pass(kDisableAfter, 1h);
-  CHECK(state() == DestinationState::held);
-  pass(3h, 1h);
-  CHECK(state() == DestinationState::disabled);
-  CHECK(notices() == "destination.down destination.disabled");
-
-  always(kOk);
-  pass(24h, 12h);
-  CHECK(fates() == "pending");
-  REQUIRE(worker->resume("app"));
-  worker->drain();
-  CHECK(fates() == "succeeded");
-}
-
-TEST_CASE_METHOD(Rig, "Bad events that fail again and again do not hold a healthy destination") {
-  configure(destination("app", "retry = ['1s', '1s', '1s', '1s', '1s', '1s', '1s']"));
-  const Outcome bad = ailing(GENERATE(Symptom::erring, Symptom::down));
-  answer = [&](const auto& attempt) { return attempt.event.number % 2 == 0 ? bad : kOk; };
-  receive_many(12);
-  pass(20s);
-  CHECK(count("succeeded") == "6");
-  CHECK(count("failed") == "6");
-  CHECK(notices() == "delivery.failed");
-}
-
-TEST_CASE_METHOD(Rig, "A good event behind a burst of bad ones ends the hold at the next probe") {
-  configure(destination("app"));
-  answer = [](const auto& attempt) {
-    return attempt.event.number <= 50 ? ailing(Symptom::erring) : kOk;
-  };
-  receive_many(50);
-  worker->drain();
-  REQUIRE(state() == DestinationState::held);
-  const EventNumber good = receive();
-  pass(1s);
-  CHECK(status(good) == "succeeded");
-}
-
-TEST_CASE_METHOD(Rig, "A reload probes a held destination at once") {
-  configure(destination("app"));
-  always(ailing(Symptom::unreachable));
-  receive_many(3);
-  pass(1h, 10min);
-  always(kOk);
-  configure(destination("app"));
-  worker->drain();
-  CHECK(count("succeeded") == "3");
-}
-
-TEST_CASE_METHOD(Rig, "410 disables a destination, and its events wait without using a try") {
-  configure(destination("app", "retry = []") + destination("other", "types = ['x']"));
-  always(ailing(Symptom::gone));
-  receive_many(3);
-  pass(1h, 1h);
-  restart();
-  pass(1h, 1h);
-  CHECK(attempted() == Events{1});
-  CHECK_THAT(worker->status("app").reason, Contains("asked us to stop"));
-  CHECK(notices() == "destination.disabled");
-  always(kOk);
-  REQUIRE(worker->resume("app"));
-  worker->drain();
-  CHECK(attempted() == Events{1, 1, 2, 3});
-}
-
-TEST_CASE_METHOD(Rig, "429 slows the whole destination, and costs one try however long it lasts") {
-  configure(destination("app", "retry = ['1s']\nconcurrency = 8"));
-  always(ailing(Symptom::throttled, 30s));
-  receive_many(3);
-  pass(29s);
-  CHECK(calls().size() == 1);
-  CHECK_THAT(worker->status("app").reason, Contains("slow down"));
-  pass(271s);
-  CHECK(calls().size() == 11);
-  CHECK(ask("SELECT sum(tries) FROM deliveries") == "1");
-  always(kOk);
-  pass(35s);
-  CHECK(count("succeeded") == "3");
-  CHECK(worker->status("app").reason.empty());
-}
-
-TEST_CASE_METHOD(Rig, "Retry-After is honoured up to its cap") {
-  configure(destination("app"));
-  only(1, ailing(Symptom::down, 30 * 24h));
-  receive_many(2);
-  pass(kLongestRetryAfter - 1min, 1min);
-  CHECK(attempted() == Events{1});
-  pass(8min, 1min);
-  CHECK(attempted() == Events{1, 2, 1});
-}
-
-TEST_CASE_METHOD(Rig, "A success may ask for a pause") {
-  configure(destination("app"));
-  only(1, {.verdict = Verdict::ok, .retry_after = 3s});
-  receive_many(2);
-  pass(2s);
-  CHECK(attempted() == Events{1});
-  pass(1s);
-  CHECK(attempted() == Events{1, 2});
 }
 
 TEST_CASE_METHOD(Rig, "No period holds more attempts than rate_limit allows") {
@@ -278,6 +152,71 @@ TEST_CASE_METHOD(Rig, "A record that fails is tried again, and the attempt is no
   pass(1s);
   CHECK(attempted() == Events{1, 2});
   CHECK(fates() == "succeeded succeeded");
+}
+
+// Each attempt adds a sheet that is named after its number, and holds its book until it is let go.
+struct Bookkeeper : Rig {
+  Bookkeeper() {
+    configure("reply_from = 'app'\n" + destination("app", "retry = ['1s']"));
+    answer = [this](const auto& attempt) { return with_sheet(std::to_string(attempt.number)); };
+    answer_get = [this] { return with_sheet("get"); };
+  }
+
+  Outcome with_sheet(const std::string& name) {
+    auto changes = std::make_shared<WorkbookChanges>();
+    hold = changes->hold = std::make_shared<int>();
+    changes->sheets.push_back({.book = "book",
+                               .info = {.name = name, .last_row = 1, .last_column = 1},
+                               .rows = {{1, pack({Cell{name}})}}});
+    return {.verdict = verdict, .summary = "It ran.", .changes = std::move(changes)};
+  }
+
+  std::string sheets() const {
+    return ask("SELECT name FROM sheet_rows JOIN sheets ON id = sheet");
+  }
+
+  Verdict verdict = Verdict::ok;
+  std::weak_ptr<const void> hold;
+};
+
+TEST_CASE_METHOD(Bookkeeper, "Sheet changes are committed with their success, or not at all") {
+  receive();
+  SECTION("when either half cannot be written, the book stays held until both can") {
+    break_writes(GENERATE("UPDATE ON attempts", "INSERT ON sheet_rows"));
+    pass(2s);
+    CHECK(fates() == "processing");
+    CHECK(sheets().empty());
+    CHECK_FALSE(hold.expired());
+    mend();
+    pass(1s);
+    CHECK(sheets() == "1");
+  }
+  SECTION("a crash before the record leaves only the changes of the repeat") {
+    worker->run_once();
+    restart();
+    worker->drain();
+    CHECK(sheets() == "2");
+  }
+  SECTION("a failed attempt leaves none") {
+    verdict = Verdict::retry;
+    worker->drain();
+    CHECK(hold.expired());
+    verdict = Verdict::ok;
+    pass(2s);
+    CHECK(sheets() == "2");
+  }
+  CHECK(fates() == "succeeded");
+  CHECK(hold.expired());
+}
+
+TEST_CASE_METHOD(Bookkeeper, "A GET is answered only once its sheet changes are committed") {
+  const auto config = live.get();
+  break_writes("INSERT ON sheet_rows");
+  CHECK(worker->get(*config->source("s"), {}).kind == Answer::Kind::failed);
+  mend();
+  CHECK(worker->get(*config->source("s"), {}).kind == Answer::Kind::replied);
+  CHECK(sheets() == "get");
+  CHECK(hold.expired());
 }
 
 TEST_CASE_METHOD(Rig, "A destination that throws fails that attempt alone") {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 
+#include "store/deliveries.h"
 #include "store/event_states.h"
 #include "worker/rig.h"
 
@@ -197,6 +198,7 @@ TEST_CASE_METHOD(Rig, "No statement of the worker scans or sorts a table that gr
   const auto plans = store->write([](store::Connection& db) {
     (void)store::pending_events(db, 1);  // the readers' statements
     (void)store::latest_event_state(db, "s");
+    (void)store::longest_waiting_retry(db, "a", Time());  // and one that this run had no use for
     std::vector<std::string> statements;
     sqlite3* handle = db.database().getHandle();
     for (sqlite3_stmt* each = nullptr; (each = sqlite3_next_stmt(handle, each)) != nullptr;) {
