@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "base/encoding.h"
 #include "base/text.h"
@@ -30,32 +31,61 @@ constexpr GasFinding kGasWantsSignIn = {
     ScriptRun::not_started,
     R"(Google asks for a sign-in. Deploy the web app to execute as "Me" with access for "Anyone", )"
     "and use the URL that ends in /exec."};
-constexpr GasFinding kGasWantsConsent = {
-    ScriptRun::not_started,
-    "the script lacks its owner's authorization. Run it once in the editor and allow it."};
 constexpr GasFinding kGasErrorPage = {
     ScriptRun::unknown,
     "Google sent an error page. Look for the cause under Executions in the script's editor."};
 
-// What marks each of Google's pages, in lower case. The first that is found decides.
-constexpr auto kGasPages = std::to_array<std::pair<std::string_view, GasFinding>>({
-    {"sandboxframe", kGasRan},  // the frame around a script's own HTML
-    {"did not return anything", {ScriptRun::finished, "the script ran and returned nothing."}},
-    {"not a supported return type", kGasRan},
-    {"script function not found",
+// An exception may quote any words, so a page is known by its tags, which Google escapes in an
+// exception, or by a sentence that stands by itself. All are in lower case.
+using GasMark = std::pair<std::string_view, GasFinding>;
+constexpr auto kGasTags = std::to_array<GasMark>({
+    {R"(<iframe id="sandboxframe")", kGasRan},  // the frame around a script's own HTML
+    {"<title>authorization",
+     {ScriptRun::not_started,
+      "the script lacks its owner's authorization. Run it once in the editor and allow it."}},
+    {"<title>sign in", kGasWantsSignIn},
+    {R"(<base href="https://accounts.google.com/)", kGasWantsSignIn},
+});
+constexpr auto kGasSentences = std::to_array<GasMark>({
+    {"the script completed but", {ScriptRun::finished, "the script ran and returned no output."}},
+    {"script function not found: dopost",
      {ScriptRun::not_started,
       "the deployed version has no doPost function. Add one and deploy a new version."}},
-    {"too many scripts running",
+    {"there are too many scripts running",
      {ScriptRun::not_started, "too many scripts are running at Google. Lower concurrency.",
       Symptom::throttled}},
-    {"<title>authorization", kGasWantsConsent},
-    {"<title>error", kGasErrorPage},
-    {"class=\"errormessage\"", kGasErrorPage},
-    {"<title>エラー", kGasErrorPage},
-    {"authorization is required", kGasWantsConsent},
-    {"<title>sign in", kGasWantsSignIn},
-    {"accounts.google.com", kGasWantsSignIn},
 });
+
+// The runs of text that a page shows.
+std::vector<std::string_view> shown_on(std::string_view page) {
+  if (const std::size_t body = page.find("<body"); body != std::string::npos) {
+    page.remove_prefix(body);
+  }
+  std::vector<std::string_view> runs;
+  for (const std::string_view piece : split(page, '<')) {
+    const auto [tag, text] = split_once(piece, '>');
+    const bool is_shown = !tag.starts_with("script") && !tag.starts_with("style");
+    if (is_shown && !trim(text).empty()) runs.push_back(trim(text));
+  }
+  return runs;
+}
+
+// A page that we do not know, such as one in another language, is neither success nor safe to
+// repeat.
+GasFinding read_gas_page(std::string_view html) {
+  const std::string page = to_lower(html);
+  for (const auto& [tag, finding] : kGasTags) {
+    if (page.find(tag) != std::string::npos) return finding;
+  }
+  for (const std::string_view text : shown_on(page)) {
+    // An exception ends with its place, as in (line 3, file "Code").
+    if (text.find('(') != std::string_view::npos) continue;
+    for (const auto& [start, finding] : kGasSentences) {
+      if (text.starts_with(start)) return finding;
+    }
+  }
+  return kGasErrorPage;
+}
 
 // Where Google keeps the output of a script that has run, if the answer redirects there.
 std::optional<net::Url> echo_url(const net::Url& url, const net::Answer& answer) {
@@ -65,11 +95,18 @@ std::optional<net::Url> echo_url(const net::Url& url, const net::Answer& answer)
   return is_echo ? std::optional(*next) : std::nullopt;
 }
 
+bool leads_to_sign_in(const net::Url& url, const net::Answer& answer) {
+  const auto next = url.follow(answer.headers.find("Location").value_or(""));
+  return next && (next->host == "accounts.google.com" || next->path.ends_with("/ServiceLogin"));
+}
+
 GasFinding read_gas_answer(const net::Url& url, const net::Answer& answer) {
   if (echo_url(url, answer)) return kGasRan;
-  if (answer.status / 100 == 3 || answer.status == 401 || answer.status == 403) {
-    return kGasWantsSignIn;
+  if (answer.status / 100 == 3) {
+    if (leads_to_sign_in(url, answer)) return kGasWantsSignIn;
+    return {ScriptRun::unknown, "a redirect that leads neither to output nor to a sign-in."};
   }
+  if (answer.status == 401 || answer.status == 403) return kGasWantsSignIn;
   if (answer.status == 404) {
     return {ScriptRun::not_started,
             R"(there is no such web app. Check url, and that its access is "Anyone".)"};
@@ -82,26 +119,10 @@ GasFinding read_gas_answer(const net::Url& url, const net::Answer& answer) {
   }
   if (answer.status / 100 == 4) return {ScriptRun::not_started, "Google refused the request."};
   if (answer.status >= 500) return {ScriptRun::unknown, "Google had a fault."};
-
-  const std::string page = to_lower(answer.body);
-  for (const auto& [mark, finding] : kGasPages) {
-    if (page.find(mark) != std::string::npos) return finding;
+  if (answer.end == net::Answer::End::broken) {
+    return {ScriptRun::unknown, "the page broke off before it said how the script ended."};
   }
-  if (answer.end != net::Answer::End::broken) return kGasRan;
-  return {ScriptRun::unknown, "the page broke off before it said how the script ended."};
-}
-
-// The words that a page shows, in which Google names the exception and its line.
-std::string visible_text(std::string_view page) {
-  if (const std::size_t body = page.find("<body"); body != std::string::npos)
-    page.remove_prefix(body);
-  std::vector<std::string_view> words;
-  for (const std::string_view piece : split(page, '<')) {
-    const auto [tag, text] = split_once(piece, '>');
-    const bool is_shown = !tag.starts_with("script") && !tag.starts_with("style");
-    if (is_shown && !trim(text).empty()) words.push_back(trim(text));
-  }
-  return join(words, " ");
+  return answer.headers.media_type() == "text/html" ? read_gas_page(answer.body) : kGasRan;
 }
 
 class GasDestination : public Destination {
@@ -160,8 +181,9 @@ class GasDestination : public Destination {
                     answer.status};
     if (finding.run == ScriptRun::finished) return outcome;
     outcome.verdict = answer.status == 405 ? Verdict::permanent : Verdict::retry;
-    outcome.excerpt = poster_.excerpt(
-        answer.headers.media_type() == "text/html" ? visible_text(answer.body) : answer.body);
+    outcome.excerpt = poster_.excerpt(answer.headers.media_type() == "text/html"
+                                          ? join(shown_on(answer.body), " ")
+                                          : answer.body);
     outcome.symptom = finding.symptom;
     outcome.retry_after = poster_.judge(answer).retry_after;
     if (finding.run == ScriptRun::unknown) avoid_a_second_run(outcome);

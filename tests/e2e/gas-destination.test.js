@@ -4,13 +4,15 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { attempts, destination, inTurn } from './support/forwarding.js';
-import { freePort, receiver } from './support/http.js';
+import { freePort, receiver, until } from './support/http.js';
 import { Inbox, SECRET } from './support/inbox.js';
 import { source } from './support/senders.js';
 
 const TOKEN = `token=${encodeURIComponent(SECRET)}`;
 const redirect = (Location) => ({ status: 302, headers: { Location } });
 const ECHO = redirect('/macros/echo?user_content_key=k&lib=l');
+const PLACE = '(line 3, file "Code")';
+const MAY_HAVE_RUN = ['permanent', /may have run/];
 const page = (title, words) => ({
   headers: { 'Content-Type': 'text/html; charset=utf-8' },
   body: `<html><head><title>${title}</title><style>p{}</style></head><body><p>${words}</p></body>`,
@@ -35,7 +37,7 @@ test('the script gets the same body, type and query, and a 302 is not followed',
 });
 
 test('each answer is judged by whether the script may have run', async (t) => {
-  const thrown = page('Error', `TypeError: bad ${SECRET} (line 3, file "Code")`);
+  const thrown = page('Error', `TypeError: bad ${SECRET} ${PLACE}`);
   const cases = {
     nothing: [page('Error', 'The script completed but did not return anything.'), 'ok', /ran/],
     framed: [page('Error', '<iframe id="sandboxFrame"></iframe>'), 'ok', /ran/],
@@ -47,6 +49,13 @@ test('each answer is judged by whether the script may have run', async (t) => {
     missing: [404, 'retry', /Check url/],
     reserved: [405, 'permanent', /c or sid/],
     thrown: [thrown, 'permanent', /error page.*may have run/],
+    quoting: [page('Error', 'Error: Script function not found: doPost'), ...MAY_HAVE_RUN],
+    rethrown: [page('Error', `Script function not found: doPost ${PLACE}`), ...MAY_HAVE_RUN],
+    midway: [page('Error', `There are too many scripts running ${PLACE}`), ...MAY_HAVE_RUN],
+    no_success: [page('Error', `Error: sandboxFrame did not return anything`), ...MAY_HAVE_RUN],
+    german: [page('Fehler', 'Fehler bei accounts.google.com (Zeile 3)'), ...MAY_HAVE_RUN],
+    elsewhere: [redirect('/elsewhere'), ...MAY_HAVE_RUN],
+    output: [{ body: 'Script function not found: doPost' }, 'ok', /ran/],
     fault: [500, 'permanent', /may have run/],
     silent: [undefined, 'permanent', /timed out.*may have run/, 'timeout = "3s"'],
     insisted: [thrown, 'retry', /error page/, 'retry = ["1h"]'],
@@ -68,6 +77,25 @@ test('each answer is judged by whether the script may have run', async (t) => {
   assert.equal((await attempts(inbox, 'unreachable'))[0].outcome, 'retry');
   const [{ excerpt }] = await attempts(inbox, 'thrown');
   assert.equal(excerpt, 'TypeError: bad [secret] (line 3, file "Code")');
+});
+
+test('a crash repeats the post under the same id, unless on_interrupt says not to', async (t) => {
+  const [again, once] = [await receiver(t, inTurn(undefined, ECHO)), await receiver(t, () => {})];
+  const config =
+    source('gas') +
+    destination('again', 'gas', 'gas', `${again.url}/exec`) +
+    destination('once', 'gas', 'gas', `${once.url}/exec`, 'on_interrupt = "fail"');
+  const inbox = await Inbox.serve(t, config);
+  await inbox.post(`/webhooks/gas?${TOKEN}`, { body: '{}' });
+  await until(() => again.requests.length === 1 && once.requests.length === 1);
+  await inbox.kill();
+  await inbox.start();
+  await inbox.settled();
+
+  assert.equal((await attempts(inbox, 'again'))[0].status, 'succeeded');
+  assert.equal(again.requests[1].url, again.requests[0].url);
+  assert.equal((await attempts(inbox, 'once'))[0].status, 'failed');
+  assert.equal(once.requests.length, 1);
 });
 
 test("with reply_from, the script's output is fetched and goes to the sender", async (t) => {
