@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/socket.h>
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <optional>
 #include <utility>
@@ -37,7 +39,7 @@ class ServerExchange final : public Exchange {
         head_(head),
         length_(head.content_length.value_or(0)),
         expects_continue_(!line.is_http_1_0 && head.lists("Expect", "100-continue")),
-        share_(responder.budget, length_) {
+        share_(responder.budget, length_, [this] { give_way(); }) {
     request_.method = line.method;
     request_.set_target(origin_form(line.target));
     request_.headers = std::move(head.headers);
@@ -68,12 +70,18 @@ class ServerExchange final : public Exchange {
     return !head_.is_chunked && visitor_.connection.input().size() >= length_;
   }
 
+  // On another request's thread. It ends the wait for the sender, who can still be answered.
+  void give_way() {
+    if (awaits_sender_.exchange(false)) shutdown(visitor_.connection.descriptor(), SHUT_RD);
+  }
+
   BodyStatus receive_body(std::size_t limit) {
     Connection& connection = visitor_.connection;
     const Duration slack = responder_.options.body_timeout;
     std::optional<Lobby::Dawdling> dawdling;
     if (!has_whole_body()) {
       dawdling.emplace(responder_.lobby, connection.descriptor());
+      awaits_sender_ = true;
       connection.set_deadline(steady_now() + slack);
       if (expects_continue_) connection.write("HTTP/1.1 100 Continue\r\n\r\n");
     }
@@ -86,7 +94,9 @@ class ServerExchange final : public Exchange {
       connection.set_deadline(steady_now() + std::min<SteadyTime::duration>(left + earned, slack));
       return status == BodyStatus::complete;
     });
+    const bool gave_way = dawdling && !awaits_sender_.exchange(false);
     if (ended || status != BodyStatus::complete) return status;
+    if (gave_way) return BodyStatus::over_budget;
     const bool is_late = connection.trouble() == Connection::Trouble::timed_out ||
                          connection.trouble() == Connection::Trouble::stopped;
     return is_late ? BodyStatus::timed_out : BodyStatus::malformed;
@@ -108,6 +118,7 @@ class ServerExchange final : public Exchange {
   const Head& head_;
   const std::size_t length_;
   const bool expects_continue_;
+  std::atomic<bool> awaits_sender_ = false;
   BodyBudget::Share share_;
   Request request_;
   std::optional<BodyStatus> status_;
@@ -129,8 +140,9 @@ class ConnectionSink final : public Sink {
 
   bool wait(Duration duration) override {
     connection_.set_deadline(steady_now() + duration);
-    return is_whole_ && !connection_.await(POLLRDHUP) &&
-           connection_.trouble() == Connection::Trouble::timed_out;
+    is_whole_ = is_whole_ && !connection_.await(POLLRDHUP) &&
+                connection_.trouble() == Connection::Trouble::timed_out;
+    return is_whole_;
   }
 
   std::stop_token stop_token() const override { return responder_.stopping; }

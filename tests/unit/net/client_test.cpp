@@ -1,4 +1,4 @@
-// Every name resolves to this test's own loopback server, so a broken guard could reach no other.
+// Every name leads to this test's own loopback server, so a broken guard could reach no other.
 #include "net/client.h"
 
 #include <fmt/core.h>
@@ -68,6 +68,31 @@ TEST_CASE("a name that resolves to a private address is refused before any conne
   CHECK_THAT(failure.message, Contains("app.test") && Contains("allow_private"));
   pollfd arrivals{.fd = listener.get(), .events = POLLIN};
   CHECK(poll(&arrivals, 1, 0) == 0);
+}
+
+TEST_CASE("the system's resolver finds localhost") {
+  const auto addresses = system_resolver().resolve("localhost", steady_now() + 90s, {});
+  REQUIRE((addresses && !addresses->empty() && addresses->front().is_loopback()));
+  const Site site({describe}, *listen({addresses->front(), 0}));
+  const auto answer =
+      Client({.allow_private = true}).send({.url = url_of(site, "http://localhost")});
+  REQUIRE(answer);
+  CHECK_THAT(answer->body, Contains(fmt::format("Host=localhost:{}|", site.endpoint.port)));
+}
+
+TEST_CASE("the server and the client speak IPv6") {
+  auto listener = listen(*Endpoint::parse("[::1]:0"));
+  if (!listener) {
+    WARN("Not tested on this machine: " << listener.error().message);
+    return;
+  }
+  const auto name_the_peer = [](Exchange& exchange) {
+    return text_response(200, exchange.peer().text() + ' ' + describe(exchange).response.body);
+  };
+  const Site site({name_the_peer}, *std::move(listener));
+  const auto answer = Client({.allow_private = true}).send({.url = url_of(site, "http://[::1]")});
+  REQUIRE(answer);
+  CHECK_THAT(answer->body, Contains(fmt::format("::1 POST /|Host=[::1]:{}|", site.endpoint.port)));
 }
 
 TEST_CASE("a request goes out as given, over one connection to the address that was checked") {

@@ -238,6 +238,22 @@ TEST_CASE("the budget lets one large body past it, and keeps room for small ones
   CHECK(BodyBudget::Share(budget, 9 * kMiB).grow(9 * kMiB));
 }
 
+TEST_CASE("a slow body that is past the budget gives way to one that waits") {
+  const Site site({.handler = mirror, .body_budget = 64 * kKiB, .body_timeout = 8s});
+  const std::string request = post(std::string(kBodyLimit, 'x'));
+  Peer slow(site.endpoint, request.substr(0, 128 * kKiB));
+  // It keeps to the pace that any body must, and others come until one finds it in the way.
+  auto trickle = std::async(std::launch::async, [&] {
+    while (slow.connection.receive_soon() == Connection::Progress::blocked) {
+      slow.connection.write(std::string(kKiB, 'x'));
+    }
+  });
+  do {
+    CHECK(ask(site, request).starts_with("HTTP/1.1 200"));
+  } while (trickle.wait_for(100ms) != std::future_status::ready);
+  CHECK_THAT(slow.read_through("$"), StartsWith("HTTP/1.1 503"));
+}
+
 ServerOptions streaming(const std::function<void(Sink&)>& producer) {
   return {.handler = [=](Exchange&) { return Reply({}, producer); }, .write_timeout = 200ms};
 }
@@ -255,6 +271,16 @@ TEST_CASE("a stream is framed so that a reader can tell a part from the whole") 
   const std::string answer = old.read_all();
   CHECK((old.connection.trouble() == Connection::Trouble::closed) == !fails);
   if (!fails) CHECK_THAT(answer, EndsWith("\r\n\r\n0123456789"));
+}
+
+TEST_CASE("a stream whose wait was cut short does not end as if it were whole") {
+  const Site site(streaming([](Sink& sink) {
+    if (sink.write("part")) sink.wait(1h);
+  }));
+  Peer peer(site.endpoint, "GET / HTTP/1.1\r\n\r\n");
+  peer.read_through("part\r\n");
+  shutdown(peer.connection.descriptor(), SHUT_WR);
+  CHECK(peer.read_all().empty());
 }
 
 TEST_CASE("a stream ends when its reader stalls or leaves, or the server stops") {
