@@ -23,7 +23,10 @@ constexpr std::size_t kAnswerBytesRead = 2 * kMaxExcerpt;
 Symptom symptom_of_status(int status) {
   if (status == 410) return Symptom::gone;
   if (status == 429) return Symptom::throttled;
-  return status >= 502 && status <= 504 ? Symptom::down : Symptom::erring;
+  // A gateway's, and then Cloudflare's, ways to say that the app behind it cannot be reached.
+  const bool is_from_gateway =
+      (status >= 502 && status <= 504) || (status >= 520 && status <= 524) || status == 530;
+  return is_from_gateway ? Symptom::down : Symptom::erring;
 }
 
 std::string_view meaning_of_status(int status) {
@@ -93,6 +96,10 @@ Outcome Poster::judge(const net::Answer& answer) const {
   if (answer.status / 100 == 2) return outcome;
   outcome.verdict = Verdict::retry;
   outcome.symptom = symptom_of_status(answer.status);
+  if (const auto place = answer.headers.find("Location"); place && answer.status / 100 == 3) {
+    // Its query may hold a token that we do not know for one.
+    outcome.excerpt = excerpt(fmt::format("Location: {}", split_once(*place, '?').first));
+  }
   if (const auto asked = answer.headers.find("Retry-After")) {
     outcome.retry_after = parse_retry_after(*asked, clock_.now());
   }

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import net from 'node:net';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 
 import { verify as verifyGitHub } from '@octokit/webhooks-methods';
 import { Webhook } from 'standardwebhooks';
@@ -152,6 +153,30 @@ test('a redirect is a failure and is not followed', async (t) => {
   assert.deepEqual([attempt.code, attempt.status], [301, 'failed']);
   assert.match(attempt.summary, /redirect/);
   assert.equal(app.requests.length, 1);
+});
+
+test('a redirect shows where it leads, less its query', async (t) => {
+  const app = await receiver(t, () => ({ status: 308, headers: { Location: '/hooks/?key=1' } }));
+  const inbox = await forward(t, http('app', `${app.url}/hooks`));
+  assert.equal((await attempts(inbox, 'app'))[0].excerpt, 'Location: /hooks/');
+});
+
+test("Cloudflare's answers for an app that it cannot reach hold the destination", async (t) => {
+  const app = await receiver(t, inTurn(520, 524, 530));
+  const inbox = await forward(t, http('app', app.url, 'retry = ["1h"]'));
+  for (const n of [2, 3]) await inbox.post('github', github({ n }));
+  await until(async () => /"held"/.test((await inbox.api('/api/destinations')).text));
+});
+
+test('a gzip body is forwarded in a form that its headers describe', async (t) => {
+  const app = await receiver(t);
+  const inbox = await Inbox.serve(t, source('github') + http('app', app.url), { files });
+  const { headers, body } = github({ ref: 'main' });
+  const zipped = { headers: { ...headers, 'Content-Encoding': 'gzip' }, body: gzipSync(body) };
+  assert.equal((await inbox.post('github', zipped)).status, 202);
+  const got = await until(() => app.requests[0]);
+  assert.equal(got.headers['content-encoding'], undefined);
+  assert.equal(got.text, String(body));
 });
 
 test('a reply that never ends is read only at its start, and silence times out', async (t) => {
