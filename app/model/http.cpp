@@ -39,8 +39,11 @@ void Request::set_target(std::string_view target) {
 
 std::string Request::target_with(std::string_view secret) const {
   std::string whole = target();
-  for (auto gap = secret_gaps.rbegin(); gap != secret_gaps.rend(); ++gap) {
-    whole.insert(*gap, percent_encode(secret));
+  const std::string encoded = percent_encode(secret);
+  std::size_t inserted = 0;
+  for (const std::size_t gap : secret_gaps) {
+    whole.insert(gap + inserted, encoded);
+    inserted += encoded.size();
   }
   return whole;
 }
