@@ -126,7 +126,8 @@ Result<> draft_sheet_import(const Call& call, WorkbookChanges& changes) try {
   SheetDraft& sheet = *book.find_or_add(call.path("sheet"));
   sheet.delete_rows(1, kMaxRows);
   const CsvOptions options{call.parameter("encoding").value_or(""),
-                           call.parameter("separator").value_or("")};
+                           call.parameter("separator").value_or(""),
+                           call.parameter("dates").value_or("")};
   RowNumber number = 0;
   Result<> read = rows_from_csv(call.request.body, options, call.config.time_zone,
                                 [&](const Row& row) { sheet.write(++number, pack(row)); });

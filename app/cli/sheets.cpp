@@ -18,10 +18,11 @@ namespace {
 Exit import_sheet(const Arguments& arguments) {
   const AdminClient server(arguments);
   const std::string target =
-      fmt::format("/api/sheets/{}/{}.csv?encoding={}&separator={}",
+      fmt::format("/api/sheets/{}/{}.csv?encoding={}&separator={}&dates={}",
                   percent_encode(arguments.get("BOOK")), percent_encode(arguments.get("SHEET")),
                   percent_encode(arguments.find("--encoding").value_or("")),
-                  percent_encode(arguments.find("--separator").value_or("")));
+                  percent_encode(arguments.find("--separator").value_or("")),
+                  percent_encode(arguments.find("--dates").value_or("")));
   const std::string reply =
       server.call("PUT", target, must(read_file(arguments.get("FILE"), kMaxCsvFile)), "text/csv");
 
@@ -62,7 +63,9 @@ const Registration kSheetsImport({
                    kSheetParameter,
                    {"FILE", "", "As Google Sheets or Excel saved it", Parameter::Count::required},
                    {"--encoding", "NAME", "Such as shift_jis or windows-1252; by default utf-8"},
-                   {"--separator", "NAME", "comma, semicolon or tab; by default the file's own"}},
+                   {"--separator", "NAME", "comma, semicolon or tab; by default the file's own"},
+                   {"--dates", "ORDER",
+                    "month-first or day-first; by default 1/2/2026 stays text"}},
     .run = import_sheet,
 });
 

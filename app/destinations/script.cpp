@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <future>
-#include <semaphore>
 
 #include "net/client.h"
 #include "script/project.h"
 
 namespace ukebako::destinations {
 namespace {
-
-constexpr int kMostDoGetsAtOnce = 4;
 
 std::vector<script::File> script_files(const config::ScriptKind& kind) {
   std::vector<script::File> files;
@@ -71,10 +68,6 @@ class ScriptDestination final : public Destination {
 
   std::optional<Outcome> get(const config::Source& source, const Request& request) override {
     const Duration timeout = std::min(settings_.timeout, source.reply_timeout);
-    if (!free_turns_.try_acquire_for(timeout)) {
-      return Outcome{Verdict::retry, "Too many calls of doGet are running."};
-    }
-    const std::shared_ptr<void> turn(nullptr, [this](void* /*none*/) { free_turns_.release(); });
     // On a thread of its own, since those of the receiving port have small stacks.
     return std::async(std::launch::async,
                       [&] {
@@ -89,7 +82,6 @@ class ScriptDestination final : public Destination {
   const config::Destination& settings_;
   const net::Client client_;
   const script::Project project_;
-  std::counting_semaphore<kMostDoGetsAtOnce> free_turns_{kMostDoGetsAtOnce};
 };
 
 }  // namespace

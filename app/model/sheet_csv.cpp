@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "base/csv_writer.h"
@@ -120,7 +121,24 @@ Result<char> choose_separator(std::string_view& text, std::string_view named) {
       "--separator semicolon (in the API, ?separator=semicolon)."};
 }
 
-Cell cell_from_csv(std::string& text, char separator, const TimeZone& zone) {
+// A date such as 1/2/2026 or 1.2.2026 3:04, in the order that the user has named.
+std::optional<Time> read_year_last_date(const std::string& text, std::string_view order,
+                                        const TimeZone& zone) {
+  const std::string_view day = split_once(text, ' ').first;
+  if (order.empty() || day.size() < 8 || day.size() > 10) return std::nullopt;
+  const char sign = day[day.size() - 5];
+  if (sign != '/' && sign != '.' && sign != '-') return std::nullopt;
+  const std::string pattern =
+      replace_all(order == "day-first" ? "%d/%m/%Y" : "%m/%d/%Y", "/", {&sign, 1});
+  for (const char* time_of_day : {" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""}) {
+    if (const auto time = zone.parse((pattern + time_of_day).c_str(), text)) return time;
+  }
+  return std::nullopt;
+}
+
+Cell cell_from_csv(std::string& text, char separator, std::string_view dates,
+                   const TimeZone& zone) {
+  if (const auto time = read_year_last_date(text, dates, zone)) return {*time, std::move(text)};
   // The apostrophe with which an export keeps a cell from running as a formula.
   if (text.starts_with('\'') && looks_like_formula(std::string_view(text).substr(1))) {
     return {text.substr(1)};
@@ -174,6 +192,9 @@ Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRec
 
 Result<> rows_from_csv(std::string_view file, const CsvOptions& options, const TimeZone& zone,
                        FunctionRef<void(const Row&)> visit) {
+  if (!options.dates.empty() && options.dates != "month-first" && options.dates != "day-first") {
+    return Error{in_quotes(options.dates) + " is not month-first or day-first."};
+  }
   const Result<std::string> decoded = decode_csv(file, options.encoding);
   if (!decoded) return decoded.error();
   std::string_view text = without_bom(*decoded);
@@ -186,7 +207,9 @@ Result<> rows_from_csv(std::string_view file, const CsvOptions& options, const T
       *separator == '\t' && !read_csv(text, '\t', [](CsvRecord& /*record*/) {});
   const auto visit_record = [&](CsvRecord& record) {
     Row row;
-    for (std::string& cell : record) row.push_back(cell_from_csv(cell, *separator, zone));
+    for (std::string& cell : record) {
+      row.push_back(cell_from_csv(cell, *separator, options.dates, zone));
+    }
     visit(row);
   };
   return read_csv(text, *separator, visit_record, is_unquoted ? '\0' : '"');

@@ -24,6 +24,7 @@ Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRec
 struct CsvOptions {
   std::string encoding;   // empty: UTF-8
   std::string separator;  // comma, semicolon or tab; empty: whichever the file uses
+  std::string dates;      // month-first or day-first; empty: 1/2/2026 stays text
 };
 
 // Visits each row of a file, from the first. The error says what is wrong and what to do.

@@ -1,5 +1,7 @@
 #include "script/engine.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <map>
 #include <new>
@@ -16,6 +18,18 @@ namespace {
 
 // Starts the name of each service's module, which tells its frames from the script's own.
 constexpr std::string_view kServicePrefix = "ukebako:/";
+
+std::size_t stack_allowance() {
+  thread_local const std::size_t allowance = [] {
+    std::size_t size = kMiB;
+    if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstacksize(&attributes, &size);
+      pthread_attr_destroy(&attributes);
+    }
+    return std::min(kMaxStack, size / 2);
+  }();
+  return allowance;
+}
 
 void* resize_in_heap(JSMallocState* state, void* memory, std::size_t size) {
   Heap& heap = *static_cast<Heap*>(state->opaque);
@@ -37,7 +51,7 @@ struct Sandbox {
         resize_in_heap, Heap::size_of};
     runtime = JS_NewRuntime2(&kFunctions, &heap);
     if (runtime == nullptr) throw std::bad_alloc();
-    JS_SetMaxStackSize(runtime, kMaxStack);
+    JS_SetMaxStackSize(runtime, stack_allowance());
     JS_SetGCThreshold(runtime, 4 * kMiB);  // most runs end before their first collection
     context = JS_NewContext(runtime);
     if (context == nullptr) throw std::bad_alloc();
@@ -114,6 +128,7 @@ JSModuleDef* definition_of(JSValue module) {
 class Engine::Impl : public Sandbox {
  public:
   explicit Impl(Host& host) : host_(host) {
+    heap.is_overdue = [this] { return must_end(); };
     JS_SetContextOpaque(context, this);
     JS_SetInterruptHandler(runtime, on_interrupt, this);
     JS_SetModuleLoaderFunc(runtime, nullptr, on_import, this);
@@ -138,7 +153,7 @@ class Engine::Impl : public Sandbox {
     for (JSContext* ignored = nullptr; !threw && JS_IsJobPending(runtime) != 0 && !must_end();) {
       threw = JS_ExecutePendingJob(runtime, &ignored) < 0;
     }
-    JS_SetMaxStackSize(runtime, kMaxStack);
+    JS_SetMaxStackSize(runtime, stack_allowance());
     if (threw) return describe(JS_GetException(context));
     if (!unhandled_.empty()) return describe(JS_PromiseResult(context, unhandled_.front()));
 

@@ -13,7 +13,7 @@
 namespace ukebako::script {
 
 constexpr std::size_t kMaxMemory = 256 * kMiB;
-constexpr std::size_t kMaxStack = 1 * kMiB;
+constexpr std::size_t kMaxStack = 4 * kMiB;  // or half of the thread's, if that is less
 
 struct Thrown {
   std::string message;  // such as "TypeError: x is not a function"

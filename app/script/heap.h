@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 namespace ukebako::script {
 
@@ -22,6 +23,10 @@ class Heap {
   // Whether the limit was ever passed. A little more is granted even so, which lets the run end
   // at its next check instead of in the middle of an allocation.
   bool is_exhausted() const { return exhausted_; }
+
+  // Asked before each large block, which is refused if it says yes. QuickJS looks at the clock
+  // only every few thousand steps, and a step that fills a large block is a slow one.
+  std::function<bool()> is_overdue = [] { return false; };
 
  private:
   struct alignas(std::max_align_t) Block {

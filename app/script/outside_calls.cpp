@@ -81,7 +81,7 @@ Value send_mail(Run& run, const List& arguments) {
   const std::string advice = " Install a sendmail command, or name one with the key `sendmail`.";
   if (run.settings.sendmail.empty()) throw Refusal("MailApp cannot send mail." + advice);
   std::string said;
-  const Result<SubprocessEnd> end = run_subprocess({
+  const auto end = run_subprocess({
       .arguments = run.settings.sendmail,
       .environment = minimal_environment(),
       .input = arguments.at(0).text(),

@@ -52,7 +52,6 @@ class Project {
   Project(const std::vector<File>& files, Settings settings, Surroundings surroundings);
 
   // No value if the project lacks the function. A failure of the script's own is `permanent`.
-  // Needs about 2 MiB of stack.
   std::optional<Outcome> run(const Invocation& invocation) const;
 
  private:

@@ -57,7 +57,10 @@ Cell cell_of(Run& run, const Value& value) {
 }
 
 Value view_of(const Cell& cell, std::string_view view, const TimeZone& zone) {
-  if (view == "display" || (view == "entry" && !cell.spelling.empty())) return display(cell, zone);
+  if (view == "display") return display(cell, zone);
+  if (view == "entry" && !cell.spelling.empty() && typed_cell(cell.spelling, zone) == cell) {
+    return cell.spelling;
+  }
   const auto* text = std::get_if<std::string>(&cell.value);
   if (view == "entry" && text != nullptr && !text->empty()) return '\'' + *text;
   return std::visit([](const auto& value) { return Value(value); }, cell.value);

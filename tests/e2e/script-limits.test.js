@@ -2,11 +2,20 @@
 /* global CacheService, ContentService, DriveApp, Logger, PropertiesService, SpreadsheetApp */
 /* global UrlFetchApp, Utilities */
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 
 import { receiver, until } from './support/http.js';
 import { Inbox, SECRET } from './support/inbox.js';
-import { dump, evaluator, GAS_PATH, lastAttempt, lines, replying, script } from './support/scripts.js';
+import {
+  dump,
+  evaluator,
+  GAS_PATH,
+  lastAttempt,
+  lines,
+  replying,
+  script,
+} from './support/scripts.js';
 import { source } from './support/senders.js';
 
 test('nothing outlasts the timeout, and catching does not help', async (t) => {
@@ -14,6 +23,7 @@ test('nothing outlasts the timeout, and catching does not help', async (t) => {
   const { fail } = await evaluator(t, 'timeout = "300ms"\nallow_private = true');
   for (const code of [
     'for (;;);',
+    "for (const big = 'x'.repeat(2e7); ; ) try { JSON.stringify(big); } catch {}",
     'for (;;) try { for (;;); } catch {}',
     'for (;;) try { (async () => { for (;;); })(); } catch {}',
     'return (async () => { for (;;) await 0; })();',
@@ -22,7 +32,11 @@ test('nothing outlasts the timeout, and catching does not help', async (t) => {
     `try { UrlFetchApp.fetch('${silent.url}'); } catch {}`,
   ]) {
     const { outcome, summary } = await fail(`() => { ${code} }`);
-    assert.deepEqual([outcome, summary], ['permanent', 'The script ran past its timeout of 300 ms.'], code);
+    assert.deepEqual(
+      [outcome, summary],
+      ['permanent', 'The script ran past its timeout of 300 ms.'],
+      code,
+    );
   }
 });
 
@@ -43,6 +57,7 @@ test('memory, stack and sizes are limited, and the next run is unharmed', async 
   ]) {
     assert.match((await fail(`() => { ${code} }`)).summary, expected, code);
   }
+  assert.equal(await run('function down(n) { return n && down(n - 1) + 1; }', 500), 500);
   assert.equal(await run(() => new ArrayBuffer(200 << 20).byteLength), 200 << 20);
   assert.equal(await run(`() => ${sheet}.getRange('ZZZ10000000').setValue(1).getValue()`), 1);
 
@@ -86,7 +101,10 @@ test('a script reaches no file, process or private address', async (t) => {
 
 test('what is lacking throws by name, and is logged even if it is caught', async (t) => {
   const { run, fail, inbox } = await evaluator(t);
-  assert.match((await fail(() => DriveApp.getFiles())).summary, /DriveApp\.getFiles is not supported/);
+  assert.match(
+    (await fail(() => DriveApp.getFiles())).summary,
+    /DriveApp\.getFiles is not supported/,
+  );
   await run(() => {
     try {
       SpreadsheetApp.getActiveSheet().getRange('A1').setNote('kept?');
@@ -123,7 +141,9 @@ test('secrets are usable, and reach neither the database nor the log', async (t)
     throw new Error(PropertiesService.getScriptProperties().getProperty('KEY'));
   });
   assert.match(thrown.summary, /^Error: \[secret\]/);
-  const overwritten = await fail(() => PropertiesService.getScriptProperties().setProperty('KEY', 'x'));
+  const overwritten = await fail(() =>
+    PropertiesService.getScriptProperties().setProperty('KEY', 'x'),
+  );
   assert.match(overwritten.summary, /KEY is a secret of the configuration/);
 
   const everything = dump(inbox) + inbox.log;
@@ -149,4 +169,24 @@ test('Date follows time_zone, whatever the zone of the process, and after a relo
   inbox.configure(replying(), { top: 'time_zone = "Europe/Berlin"' });
   await inbox.reload();
   assert.deepEqual(await run(probe), [2, '2025-12-31T23:00:00.000Z', '2026/7/1 2:00:00']);
+});
+
+test('local times around a change of the clocks are those of Node', async (t) => {
+  const probe = () =>
+    ['03-08', '11-01', '04-05', '10-04'].flatMap((day) =>
+      [0, 1, 2, 3, 4, 9, 20].map((hour) => [
+        new Date(2026, day.slice(0, 2) - 1, day.slice(3), hour, 30),
+        new Date(`2026/${day.replace('-', '/')} ${hour}:30:00`),
+        new Date(`2026-${day}T${String(hour).padStart(2, '0')}:30`),
+        Date.parse(`2026-${day}T03:30:00+02:00`),
+        new Date(`2026-${day}`).setHours(hour),
+        new Date(`2026/${day.replace('-', '/')}`),
+      ]),
+    );
+  for (const TZ of ['America/New_York', 'Australia/Sydney']) {
+    const { run } = await evaluator(t, '', { top: `time_zone = "${TZ}"` });
+    const code = `JSON.stringify((${probe})())`;
+    const expected = execFileSync(process.execPath, ['-p', code], { env: { TZ } });
+    assert.deepEqual(await run(probe), JSON.parse(expected), TZ);
+  }
 });

@@ -55,7 +55,10 @@ test('every declared method exists, if only to say that it is not supported', as
   };
   const found = await run(survey, declaredMethods(), api.url);
   assert(found.length > 500);
-  assert.deepEqual(found.filter(([, type]) => type !== 'function'), []);
+  assert.deepEqual(
+    found.filter(([, type]) => type !== 'function'),
+    [],
+  );
 });
 
 test('digests, HMAC and base64 give signed bytes that agree with Node', async () => {
@@ -63,12 +66,20 @@ test('digests, HMAC and base64 give signed bytes that agree with Node', async ()
   for (const name of ['MD5', 'SHA_1', 'SHA_256', 'SHA_384', 'SHA_512']) {
     const hash = name.replace('_', '');
     const compute = (algorithm) => [
-      Utilities.computeDigest(Utilities.DigestAlgorithm[algorithm], '受け箱', Utilities.Charset.UTF_8),
+      Utilities.computeDigest(
+        Utilities.DigestAlgorithm[algorithm],
+        '受け箱',
+        Utilities.Charset.UTF_8,
+      ),
       Utilities.computeHmacSignature(Utilities.MacAlgorithm[`HMAC_${algorithm}`], [-1, 0], [1, -2]),
     ];
     assert.deepEqual(await run(compute, name), [
       signed(createHash(hash).update('受け箱').digest()),
-      signed(createHmac(hash, Buffer.from([1, 254])).update(Buffer.from([255, 0])).digest()),
+      signed(
+        createHmac(hash, Buffer.from([1, 254]))
+          .update(Buffer.from([255, 0]))
+          .digest(),
+      ),
     ]);
   }
   const others = () => [
@@ -90,7 +101,10 @@ test('digests, HMAC and base64 give signed bytes that agree with Node', async ()
     '受け',
     signed([0x93, 0xfa, 0x96, 0x7b]),
     'image/png',
-    [['a', 'b\n"c"'], ['01', '']],
+    [
+      ['a', 'b\n"c"'],
+      ['01', ''],
+    ],
     '  2.3|a  |-07|ff|100%',
     '1,234,567.5',
     true,
@@ -99,7 +113,11 @@ test('digests, HMAC and base64 give signed bytes that agree with Node', async ()
 
 test('formatDate and parseDate use the patterns and zones of Java', async () => {
   const format = (zone, pattern) =>
-    Utilities.formatDate(new Date('2026-12-31T15:04:05.006Z'), zone ?? Session.getScriptTimeZone(), pattern);
+    Utilities.formatDate(
+      new Date('2026-12-31T15:04:05.006Z'),
+      zone ?? Session.getScriptTimeZone(),
+      pattern,
+    );
   for (const [zone, pattern, expected] of [
     [null, 'yyyy/MM/dd HH:mm:ss.SSS z', '2027/01/01 00:04:05.006 JST'],
     ['JST', 'yy年M月d日(E) k時 D u', '27年1月1日(Fri) 24時 1 5'],
@@ -181,11 +199,17 @@ test('UrlFetchApp follows redirects as a browser does, and judges each anew', as
     return [response.getResponseCode(), response.getContentText()];
   };
   for (const status of [302, 307]) {
-    assert.deepEqual(await run(post, `${api.url}/?status=${status}&to=${other.url}`, true), [200, 'arrived']);
+    assert.deepEqual(await run(post, `${api.url}/?status=${status}&to=${other.url}`, true), [
+      200,
+      'arrived',
+    ]);
   }
   assert.deepEqual(
     other.requests.map(({ method, text, headers }) => [method, text, headers.authorization]),
-    [['GET', '', undefined], ['POST', 'x', undefined]],
+    [
+      ['GET', '', undefined],
+      ['POST', 'x', undefined],
+    ],
   );
   assert.deepEqual(await run(post, api.url, false), [302, '']);
   assert.match((await fail(post, api.url, true)).summary, /more than 10 times/);
@@ -194,16 +218,24 @@ test('UrlFetchApp follows redirects as a browser does, and judges each anew', as
 
 test('an answer past 50 MiB is refused, not cut', async (t) => {
   const api = await receiver(t, () => ({ body: Buffer.alloc((50 << 20) + 1) }));
-  assert.match((await fail((url) => UrlFetchApp.fetch(url), api.url)).summary, /larger than 50 MiB/);
+  assert.match(
+    (await fail((url) => UrlFetchApp.fetch(url), api.url)).summary,
+    /larger than 50 MiB/,
+  );
 });
 
 test('MailApp writes MIME, and no text becomes a header', async () => {
   await run(() =>
-    MailApp.sendEmail('a@example.com, "Lee, B" <b@example.com>', '件名\r\nBcc: x@example.com', '本文\n.\n', {
-      name: 'Form\nBcc: y@example.com',
-      htmlBody: '<b>hi</b>',
-      attachments: [Utilities.newBlob('1,2', 'text/csv\r\nBcc: z', 'a"\r\nBcc: z.csv')],
-    }),
+    MailApp.sendEmail(
+      'a@example.com, "Lee, B" <b@example.com>',
+      '件名\r\nBcc: x@example.com',
+      '本文\n.\n',
+      {
+        name: 'Form\nBcc: y@example.com',
+        htmlBody: '<b>hi</b>',
+        attachments: [Utilities.newBlob('1,2', 'text/csv\r\nBcc: z', 'a"\r\nBcc: z.csv')],
+      },
+    ),
   );
   const mail = inbox.read('mail.eml');
   const head = mail.split('\n\n')[0].replace(/\?=\n =\?UTF-8\?B\?/g, '?==?UTF-8?B?');

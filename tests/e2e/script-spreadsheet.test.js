@@ -36,7 +36,9 @@ test('values keep their types, and text is read as typed where nothing is lost',
 
 test('ranges follow A1 notation', async () => {
   const notations = (sheet) => [
-    ...['b2', '$C$3:A1', 'B:B', 'A2:C', '2:3', "'s'!AA10"].map((a1) => sheet.getRange(a1).getA1Notation()),
+    ...['b2', '$C$3:A1', 'B:B', 'A2:C', '2:3', "'s'!AA10"].map((a1) =>
+      sheet.getRange(a1).getA1Notation(),
+    ),
     sheet.getRange(2, 2, 2, 2).offset(1, -1).getCell(2, 1).getA1Notation(),
     sheet.getRange('A1').getNextDataCell(SpreadsheetApp.Direction.DOWN).getRow(),
     sheet.getRange('A1000').getNextDataCell(SpreadsheetApp.Direction.UP).getRow(),
@@ -67,8 +69,16 @@ test('rows, columns and ranges change as in a spreadsheet', async () => {
     [(s) => s.appendRow(['B', 9]).getDataRange().removeDuplicates([1]), 'h,i|b,1.0|C,|a,3'],
     [(s) => s.getRange('B3').insertCheckboxes().check(), 'h,i|b,1.0|C,TRUE|a,3'],
     [(s) => s.createTextFinder('c').findNext().offset(0, 1).setValue(2), 'h,i|b,1.0|C,2|a,3'],
-    [(s) => s.createTextFinder('[a-c]').useRegularExpression(true).matchCase(true).replaceAllWith('x'), 'h,i|x,1.0|C,|x,3'],
-    [(s) => s.getRange('A1').merge().setBorder(true, SpreadsheetApp.BorderStyle.SOLID).setValue('H'), 'H,i|b,1.0|C,|a,3'],
+    [
+      (s) =>
+        s.createTextFinder('[a-c]').useRegularExpression(true).matchCase(true).replaceAllWith('x'),
+      'h,i|x,1.0|C,|x,3',
+    ],
+    [
+      (s) =>
+        s.getRange('A1').merge().setBorder(true, SpreadsheetApp.BorderStyle.SOLID).setValue('H'),
+      'H,i|b,1.0|C,|a,3',
+    ],
   ]) {
     assert.equal((await onSheet(start, code))[1], expected, String(code));
   }

@@ -5,7 +5,15 @@ import { test } from 'node:test';
 
 import { receiver, request, until } from './support/http.js';
 import { Inbox, SECRET } from './support/inbox.js';
-import { GAS_PATH, lastAttempt, lines, replying, sample, script, upload } from './support/scripts.js';
+import {
+  GAS_PATH,
+  lastAttempt,
+  lines,
+  replying,
+  sample,
+  script,
+  upload,
+} from './support/scripts.js';
 import { github, source } from './support/senders.js';
 
 const APPEND = 'sheets = ["log"]\nproperties = { TOKEN = { file = "test.secret" } }';
@@ -18,8 +26,14 @@ const hmac = (text, encoding) => createHmac('sha256', SECRET).update(text).diges
 async function assertOneRowEach(inbox, count) {
   const rows = (await lines(inbox, 'app', 'log')).map((line) => line.split(','));
   const expected = Array.from({ length: count }, (_, i) => i + 1);
-  assert.deepEqual(rows.map((row) => Number(row[1])).sort((a, b) => a - b), expected);
-  assert.deepEqual(rows.map((row) => Number(row[3])), expected);
+  assert.deepEqual(
+    rows.map((row) => Number(row[1])).sort((a, b) => a - b),
+    expected,
+  );
+  assert.deepEqual(
+    rows.map((row) => Number(row[3])),
+    expected,
+  );
 }
 
 test('a script checks its token, appends a row, replies, and serves doGet', async (t) => {
@@ -30,7 +44,10 @@ test('a script checks its token, appends a row, replies, and serves doGet', asyn
   assert.match(reply.headers['content-type'], /^application\/json/);
   assert.equal(reply.headers['access-control-allow-origin'], '*');
   assert.equal(reply.headers['x-content-type-options'], 'nosniff');
-  assert.match((await lines(inbox, 'app', 'log')).join('\n'), /^[-\d]{10} [:\d]{8},7,ありがとう,1$/);
+  assert.match(
+    (await lines(inbox, 'app', 'log')).join('\n'),
+    /^[-\d]{10} [:\d]{8},7,ありがとう,1$/,
+  );
 
   const page = await request(inbox.url + GAS_PATH);
   assert.equal(page.text, '<p>1 orders</p>');
@@ -71,7 +88,12 @@ test('a LINE bot replies through UrlFetchApp', async (t) => {
   const inbox = await serve(t, source('line') + script('line', settings), sample('line.gs'), {
     files: { 'access.token': 'line-access-token\n' },
   });
-  const event = { type: 'message', webhookEventId: '01A', replyToken: 'r1', message: { text: '晴れ' } };
+  const event = {
+    type: 'message',
+    webhookEventId: '01A',
+    replyToken: 'r1',
+    message: { text: '晴れ' },
+  };
   const body = JSON.stringify({ destination: 'U1', events: [event] });
   await inbox.post('line', { body, headers: { 'X-Line-Signature': hmac(body, 'base64') } });
 
@@ -79,7 +101,10 @@ test('a LINE bot replies through UrlFetchApp', async (t) => {
   const [sent] = api.requests;
   assert.equal(sent.headers.authorization, 'Bearer line-access-token');
   assert.equal(sent.headers['content-type'], 'application/json; charset=UTF-8');
-  assert.deepEqual(sent.json, { replyToken: 'r1', messages: [{ type: 'text', text: '晴れですね' }] });
+  assert.deepEqual(sent.json, {
+    replyToken: 'r1',
+    messages: [{ type: 'text', text: '晴れですね' }],
+  });
 });
 
 test('a Slack command gets its answer, and a property counts on across a restart', async (t) => {
@@ -142,7 +167,8 @@ test('kill -9 in the middle of a run loses no row and doubles none', async (t) =
     'return ContentService.createTextOutput(JSON',
     (rest) => `if (order.id === 60) UrlFetchApp.fetch('${gate.url}');\n${rest}`,
   );
-  const config = source('gas', 'gas', 'id = "/id"') + script('gas', `${APPEND}\nallow_private = true`);
+  const config =
+    source('gas', 'gas', 'id = "/id"') + script('gas', `${APPEND}\nallow_private = true`);
   const inbox = await serve(t, config, code);
 
   const unanswered = new Set(Array.from({ length: 200 }, (_, i) => i + 1));
@@ -179,7 +205,10 @@ test('a failed run keeps nothing, shows its log and stack, and passes once mende
   const { outcome, summary, excerpt } = lastAttempt(inbox);
   assert.equal(outcome, 'permanent');
   assert.match(summary, /^TypeError: .*'field'.* at finish \(code\.gs:6/);
-  assert.match(excerpt, /^got hello \{"n":1\}\nTypeError.*\n +at finish .*\n +at doPost \(code\.gs:4/);
+  assert.match(
+    excerpt,
+    /^got hello \{"n":1\}\nTypeError.*\n +at finish .*\n +at doPost \(code\.gs:4/,
+  );
   assert.deepEqual((await inbox.api('/api/sheets')).json, { sheets: [] });
 
   inbox.write('code.gs', code.replace('null.field;', ''));
@@ -253,9 +282,10 @@ test('check names what is lacking with file and line, and nothing else', async (
   const inbox = await Inbox.create(t, replying(), { files: { 'code.gs': `\uFEFF${code}` } });
   const check = async () => {
     const { status, stdout, stderr } = await inbox.cli(['check']);
-    return [status, ...(stdout + stderr).matchAll(/code\.gs:(\d+):(?: warning:)? (.*?)(?: is not|$)/gm)].map(
-      (found) => found.slice?.(1).join(' ') ?? found,
-    );
+    return [
+      status,
+      ...(stdout + stderr).matchAll(/code\.gs:(\d+):(?: warning:)? (.*?)(?: is not|$)/gm),
+    ].map((found) => found.slice?.(1).join(' ') ?? found);
   };
   assert.deepEqual(await check(), [
     0,

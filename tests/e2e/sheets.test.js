@@ -32,8 +32,12 @@ async function imported(file, query) {
 test('a file gives the same sheet however it was saved', async () => {
   const clean = ['name,note,zip', '髙橋,"a, b;\n""c""",0012', ',,', '①,,'];
   const text = `${clean.join('\n')}\n`;
-  const using = (sign) => ['name|note|zip', '髙橋|"a, b;\n""c"""|0012', '', '①'].join('\n').replaceAll('|', sign);
-  const shiftJis = Buffer.from(text.replace('髙橋', '\xfb\xfc\x8b\xb4').replace('①', '\x87\x40'), 'latin1');
+  const using = (sign) =>
+    ['name|note|zip', '髙橋|"a, b;\n""c"""|0012', '', '①'].join('\n').replaceAll('|', sign);
+  const shiftJis = Buffer.from(
+    text.replace('髙橋', '\xfb\xfc\x8b\xb4').replace('①', '\x87\x40'),
+    'latin1',
+  );
   for (const [name, file, query] of [
     ['clean', text],
     ['BOM and CRLF', `\uFEFF${text.replaceAll('\n', '\r\n')}`],
@@ -47,7 +51,10 @@ test('a file gives the same sheet however it was saved', async () => {
   ]) {
     assert.deepEqual(await imported(file, query), clean, name);
   }
-  assert.deepEqual(await imported('size\tnote\n5" disk\t"big" one'), ['size,note', '"5"" disk","""big"" one"']);
+  assert.deepEqual(await imported('size\tnote\n5" disk\t"big" one'), [
+    'size,note',
+    '"5"" disk","""big"" one"',
+  ]);
   assert.deepEqual(await imported('note\na;b\nc\nd'), ['note', '"a;b"', 'c', 'd']);
   assert.deepEqual(await imported('1,5;2,5', '?separator=semicolon'), ['"1,5","2,5"']);
 });
@@ -60,6 +67,13 @@ test('cells get types only where nothing is lost, and leave as they came', async
     ...['007', '12345678901234567890', '1e5', -1.5, '1.50', true],
     ...[{ date: '2026-01-01T18:04:00.000Z' }, '1/2/2026', '2026-02-30', ' a'],
   ]);
+  for (const [order, date] of [
+    ['month-first', '2026-01-02T06:04:00.000Z'],
+    ['day-first', '2026-02-01T06:04:00.000Z'],
+  ]) {
+    assert.equal((await imported('h\n1/2/2026 3:04 PM', `?dates=${order}`))[1], '1/2/2026 3:04 PM');
+    assert.deepEqual(await cells(), [{ date }]);
+  }
   await imported('a;b\n1.234;1.5');
   assert.deepEqual(await cells(), ['1.234', 1.5]);
 });
@@ -97,21 +111,31 @@ test('a faulty file names its fault and changes nothing', async () => {
 });
 
 test('rows are paged and searched in both directions', async () => {
-  await imported(['n,word', ...[2, 3, 4, 5, 6, 7].map((n) => `${n},${n % 2 ? 'Odd' : 'even'}`)].join('\n'));
+  await imported(
+    ['n,word', ...[2, 3, 4, 5, 6, 7].map((n) => `${n},${n % 2 ? 'Odd' : 'even'}`)].join('\n'),
+  );
   const pages = async (query, cursor = '') => {
     const { json } = await inbox.api(`/api/sheets/b/s/rows?limit=2&${query}${cursor}`);
     assert.deepEqual(json.header, ['n', 'word']);
     const numbers = json.rows.map(({ number }) => number);
-    return json.next_cursor ? [numbers, ...(await pages(query, `&cursor=${json.next_cursor}`))] : [numbers];
+    return json.next_cursor
+      ? [numbers, ...(await pages(query, `&cursor=${json.next_cursor}`))]
+      : [numbers];
   };
-  assert.deepEqual(await pages('order=asc'), [[2, 3], [4, 5], [6, 7]]);
+  assert.deepEqual(await pages('order=asc'), [
+    [2, 3],
+    [4, 5],
+    [6, 7],
+  ]);
   assert.deepEqual(await pages('order=desc&q=oDD'), [[7, 5], [3]]);
   assert.equal((await inbox.api('/api/sheets/b/s/rows?order=up')).status, 400);
   assert.equal((await inbox.api('/api/sheets/b/none/rows')).status, 404);
 });
 
 test('the commands import through the server, and export without it', async (t) => {
-  const own = await Inbox.serve(t, CONFIG, { files: { 'in.csv': Buffer.from('\x93\xfa,01', 'latin1') } });
+  const own = await Inbox.serve(t, CONFIG, {
+    files: { 'in.csv': Buffer.from('\x93\xfa,01', 'latin1') },
+  });
   const args = ['sheets', 'import', '帳簿', 'a/b.csv', 'in.csv'];
   const refused = await own.cli(args);
   assert.equal(refused.status, 1);

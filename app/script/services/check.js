@@ -29,7 +29,7 @@ function wordsOf(code, file) {
   const words = [];
   /** @type {boolean[]} For each open brace, whether a template goes on after it. */
   const braces = [];
-  for (let at = 0, line = 1; at < code.length; ) {
+  for (let at = 0, line = 1; at < code.length;) {
     const last = words.at(-1);
     /** @param {RegExp} pattern */
     const take = (pattern) => Object.assign(pattern, { lastIndex: at }).exec(code);

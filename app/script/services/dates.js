@@ -4,7 +4,9 @@ import { host, unsupported } from './host.js';
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 const MONTHS =
-  'January February March April May June July August September October November December'.split(' ');
+  'January February March April May June July August September October November December'.split(
+    ' ',
+  );
 const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 const TOKENS = /'((?:[^']|'')*)'|([a-zA-Z])\2*|[^a-zA-Z']+/g;
 

@@ -57,11 +57,13 @@ export class TextFinder {
   findAll() {
     const pattern = this.#pattern('');
     return this.#ranges().flatMap((range) =>
-      range.getDisplayValues().flatMap((row, y) =>
-        row.flatMap((cell, x) =>
-          cell !== '' && pattern.test(this.#plain(cell)) ? [range.getCell(y + 1, x + 1)] : [],
+      range
+        .getDisplayValues()
+        .flatMap((row, y) =>
+          row.flatMap((cell, x) =>
+            cell !== '' && pattern.test(this.#plain(cell)) ? [range.getCell(y + 1, x + 1)] : [],
+          ),
         ),
-      ),
     );
   }
 
@@ -119,7 +121,10 @@ export class TextFinder {
   /** @param {unknown} text */
   #plain(text) {
     if (!this.#options.ignoreDiacritics) return String(text);
-    return String(text).normalize('NFD').replace(/[\u0300-\u036f]/g, '').normalize();
+    return String(text)
+      .normalize('NFD')
+      .replace(/[\u0300-\u036f]/g, '')
+      .normalize();
   }
 
   /** @param {string} flags */

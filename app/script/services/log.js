@@ -4,7 +4,9 @@ import { host, load, withGaps } from './host.js';
 /** @param {unknown} value */
 function show(value) {
   if (value instanceof Error) {
-    const frames = (value.stack ?? '').split('\n').filter((frame) => !/ukebako:|\(native/.test(frame));
+    const frames = (value.stack ?? '')
+      .split('\n')
+      .filter((frame) => !/ukebako:|\(native/.test(frame));
     return [String(value), ...frames].join('\n').trimEnd();
   }
   if (typeof value !== 'object' || value === null || value instanceof Date) return String(value);

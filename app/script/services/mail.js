@@ -131,7 +131,8 @@ function headersOf({ from, name, to, cc, bcc, replyTo, subject }) {
 function messageOf(values) {
   const [first, second, third, fourth] = values;
   if (values.length === 1) return first;
-  if (typeof fourth === 'string') return { to: first, replyTo: second, subject: third, body: fourth };
+  if (typeof fourth === 'string')
+    return { to: first, replyTo: second, subject: third, body: fourth };
   return { ...fourth, to: first, subject: second, body: third };
 }
 

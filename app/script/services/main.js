@@ -58,6 +58,10 @@ export function prepare() {
   replaceLocaleMethod(Date.prototype, 'toLocaleDateString', 'dateAlone');
   replaceLocaleMethod(Date.prototype, 'toLocaleTimeString', 'timeAlone');
   replaceLocaleMethod(Number.prototype, 'toLocaleString', 'number');
+
+  /** @param {number} month */
+  const offsetIn = (month) => new Date(new Date().setUTCMonth(month)).getTimezoneOffset();
+  if (offsetIn(0) !== offsetIn(6)) load('daylight.js').mendDate();
 }
 
 /**

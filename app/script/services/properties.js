@@ -28,7 +28,11 @@ export class Properties {
   }
 
   getProperties() {
-    const keys = [...this.#secrets.keys(), ...this.#configured.keys(), ...host.listKeys(this.#scope)];
+    const keys = [
+      ...this.#secrets.keys(),
+      ...this.#configured.keys(),
+      ...host.listKeys(this.#scope),
+    ];
     const pairs = keys.map((key) => [key, this.getProperty(key)]);
     return Object.fromEntries(pairs.filter(([, value]) => value !== null));
   }

@@ -149,7 +149,8 @@ export class Range {
    */
   copyTo(target, how = {}, isTransposed = false) {
     if (isTransposed) unsupported('Range.copyTo with transposition');
-    const hasValues = typeof how === 'string' ? /NORMAL|VALUES|BORDERS|FORMULA/.test(how) : !how.formatOnly;
+    const hasValues =
+      typeof how === 'string' ? /NORMAL|VALUES|BORDERS|FORMULA/.test(how) : !how.formatOnly;
     if (!hasValues) return;
     const rows = read(this.#area, 'entry');
     const { height, width } = this.#area;
@@ -176,7 +177,8 @@ export class Range {
     /** @type {(a: number, b: number) => number} */
     const compareRows = (a, b) =>
       columns.reduce(
-        (order, x, i) => order || compareCells(values[a][x], values[b][x], keys[i].ascending ?? true),
+        (order, x, i) =>
+          order || compareCells(values[a][x], values[b][x], keys[i].ascending ?? true),
         0,
       );
     rearrange(this.#area, (rows) => [...rows.keys()].sort(compareRows).map((y) => rows[y]));
@@ -204,7 +206,10 @@ export class Range {
     const line = isVertical
       ? sheet.getRange(1, this.getColumn(), Math.max(sheet.getMaxRows(), this.getRow()), 1)
       : sheet.getRange(this.getRow(), 1, 1, Math.max(sheet.getMaxColumns(), this.getColumn()));
-    const filled = line.getValues().flat().map((cell) => cell !== '');
+    const filled = line
+      .getValues()
+      .flat()
+      .map((cell) => cell !== '');
     let at = (isVertical ? this.getRow() : this.getColumn()) - 1;
     if (filled[at] && filled[at + step]) {
       while (filled[at + step]) at += step;

@@ -48,7 +48,10 @@ export class Sheet {
 
   // From the name, since a new sheet has no number of its own until the run is committed.
   getSheetId() {
-    return [...this.getName()].reduce((id, letter) => (id * 31 + letter.charCodeAt(0)) % 2 ** 31, 0);
+    return [...this.getName()].reduce(
+      (id, letter) => (id * 31 + letter.charCodeAt(0)) % 2 ** 31,
+      0,
+    );
   }
 
   getIndex() {
@@ -152,8 +155,8 @@ export class Sheet {
   sort(column, ascending = true) {
     if (this.#frozenRows === undefined) {
       throw new Error(
-        'Sheet.sort cannot tell which rows are the heading. Call setFrozenRows first, in the same ' +
-          'run, or sort a range.',
+        'Sheet.sort cannot tell which rows are the heading. Call setFrozenRows first, in the ' +
+          'same run, or sort a range.',
       );
     }
     this.getDataRange().offset(this.#frozenRows, 0).sort({ column, ascending });

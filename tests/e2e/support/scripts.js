@@ -34,7 +34,8 @@ export async function lines(inbox, book, sheet) {
 
 export const lastAttempt = (inbox) =>
   inbox.sql(
-    'SELECT outcome, summary, CAST(excerpt AS TEXT) AS excerpt FROM attempts ORDER BY rowid DESC LIMIT 1',
+    `SELECT outcome, summary, CAST(excerpt AS TEXT) AS excerpt
+     FROM attempts ORDER BY rowid DESC LIMIT 1`,
   )[0];
 
 // Everything in the database, as text and with blobs spelled in hex.
@@ -44,7 +45,8 @@ export const dump = (inbox) =>
 const EVALUATOR = `function doPost(e) {
   const { code, values } = JSON.parse(e.postData.contents);
   const result = (0, eval)('(' + code + ')')(...values, e);
-  return Promise.resolve(result).then((value) => ContentService.createTextOutput(JSON.stringify({ value })));
+  return Promise.resolve(result)
+    .then((value) => ContentService.createTextOutput(JSON.stringify({ value })));
 }`;
 
 // An inbox that runs any function as a script. `run(fn, ...values)` resolves to its result, and
