@@ -37,7 +37,7 @@ std::optional<CommandKind::Variable> read_variable(const Setting& setting) {
   }
   if (!setting.member("value")) {
     return CommandKind::Variable{name, read_text_or_secret(setting).value_or(""),
-                                 setting.is(TomlValue::Kind::table)};
+                                 names_a_secret(setting)};
   }
   Table table(setting);
   const auto selector = table["value"].parsed(Selector::parse);
@@ -210,7 +210,7 @@ ScriptKind read_script(Table& table, const std::string& name) {
   script.files = table["files"].required(R"(["Code.gs"])").list(read_script_file);
   for (const Setting& entry : table["properties"].members()) {
     script.properties[entry.key()] = {read_text_or_secret(entry).value_or(""),
-                                      entry.is(TomlValue::Kind::table)};
+                                      names_a_secret(entry)};
   }
   script.book = read_sheet_name(table["book"]).value_or(name);
   for (const Setting& entry : table["books"].members()) {

@@ -47,15 +47,20 @@ void read_period(const Setting& setting, std::optional<Duration>& period) {
   const Result<Duration> parsed = parse_duration(*text);
   if (parsed && *parsed > 0ms) {
     period = *parsed;
+    if (!trim(*text).ends_with('m')) return;
+    setting.warn(fmt::format(R"(This is {}. For months, count days, as in "180d"; for minutes, )"
+                             R"(write "min".)",
+                             format_duration(*parsed)));
   } else {
     setting.fault(fmt::format(R"({} is not a period such as "12h" or "30d", nor "forever".)",
                               in_quotes(*text)));
   }
 }
 
-// An id that is forgotten too soon lets a resend run a second time.
-void check_ids_outlast(const Setting& setting, const Config& config) {
-  const Retention& retention = config.retention;
+// An id that is forgotten too soon lets a resend run a second time. So the default grows to what is
+// needed, and a shorter period in the file is a fault.
+void make_ids_outlast(const Setting& setting, Config& config) {
+  Retention& retention = config.retention;
   std::vector<std::pair<Duration, std::string>> needs = {
       {retention.succeeded.value_or(0ms), "succeeded events are kept"},
       {retention.failed.value_or(0ms), "failed events are kept"}};
@@ -67,6 +72,10 @@ void check_ids_outlast(const Setting& setting, const Config& config) {
   }
   const auto& [longest, why] = *std::max_element(needs.begin(), needs.end());
   if (!retention.ids || *retention.ids >= longest) return;
+  if (!setting) {
+    retention.ids = longest;
+    return;
+  }
   setting.fault(
       fmt::format("Ids would be forgotten after {}, but {} for {}. Keep ids at least "
                   "that long.",
@@ -82,14 +91,14 @@ void read_retention(const Setting& setting, Config& config) {
   retention.min_free_space =
       table["min_free_space"].parsed(parse_size).value_or(retention.min_free_space);
   table.refuse_unknown_keys(kTopKeys);
-  check_ids_outlast(table["ids"], config);
+  make_ids_outlast(table["ids"], config);
 }
 
-std::optional<Backup> read_backup(const Setting& setting) {
+std::optional<Backup> read_backup(const Setting& setting, const std::string& data_dir) {
   if (!setting) return std::nullopt;
   Table table(setting);
   Backup backup;
-  backup.dir = table["dir"].required(R"("data/backups")").path().value_or("");
+  backup.dir = table["dir"].path().value_or(data_dir + "/backups");
   backup.every = table["every"].duration().value_or(backup.every);
   backup.keep = table["keep"].integer(1, kMostBackupsKept).value_or(backup.keep);
   table.refuse_unknown_keys(kTopKeys);
@@ -105,7 +114,7 @@ Config read_config(const Setting& root) {
   read_destinations(top["destinations"], config);
   check_replies(top["sources"], config);
   read_retention(top["retention"], config);
-  config.backup = read_backup(top["backup"]);
+  config.backup = read_backup(top["backup"], config.data_dir);
   top.refuse_unknown_keys();
   if (config.sources.empty() && root.reading().faults.empty()) {
     top["sources"].warn("There is none, so nothing can be received. Add a [sources.NAME] table.");

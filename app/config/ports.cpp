@@ -17,7 +17,7 @@ constexpr std::size_t kLargestBodyLimit = 512 * kMiB;
 constexpr std::size_t kShortestSafeToken = 16;
 
 std::string read_public_url(const Setting& setting) {
-  std::string url = read_open_url(setting).value_or("");
+  std::string url = as_open_url(setting, setting.text()).value_or("");
   if (url.find_first_of("?#") != std::string::npos) {
     setting.fault("Paths are added to this URL, so it must not have a ? or a # part.");
   }
@@ -89,8 +89,8 @@ std::optional<std::size_t> read_body_limit(const Setting& setting) {
   return std::nullopt;
 }
 
-std::optional<std::string> read_open_url(const Setting& setting) {
-  const auto text = setting.text();
+std::optional<std::string> as_open_url(const Setting& setting,
+                                       const std::optional<std::string>& text) {
   const auto url = text ? setting.accept(net::Url::parse(*text)) : std::nullopt;
   if (!url) return std::nullopt;
   if (url->credentials.empty()) return std::string(trim(*text));

@@ -59,21 +59,7 @@ Result<std::string> secret_from_file(const Setting& setting, const std::string& 
   return read_secret_file(path);
 }
 
-}  // namespace
-
-Result<std::string> read_secret_file(const std::string& path) {
-  const Result<std::string> content = read_file(path, kLargestSecret);
-  if (!content) return content.error();
-  std::string secret = without_line_end(without_bom(*content));
-  if (trim(secret).empty()) return Error{fmt::format("{} is empty. Put the secret in it.", path)};
-  if (secret.find('\0') != std::string::npos || !is_utf8(secret)) {
-    return Error{fmt::format("{} is not UTF-8 text. Save it as UTF-8.", path)};
-  }
-  return secret;
-}
-
-std::optional<std::string> read_secret(const Setting& setting, bool is_needed) {
-  if (!setting) return std::nullopt;
+std::optional<std::string> resolve_secret(const Setting& setting, bool is_needed) {
   if (!setting.is(TomlValue::Kind::table) || setting.members().size() != 1) {
     setting.fault(
         R"(A secret is never written in this file. Give one of { file = "NAME.secret" }, )"
@@ -99,16 +85,40 @@ std::optional<std::string> read_secret(const Setting& setting, bool is_needed) {
   return secret;
 }
 
+}  // namespace
+
+Result<std::string> read_secret_file(const std::string& path) {
+  const Result<std::string> content = read_file(path, kLargestSecret);
+  if (!content) return content.error();
+  std::string secret = without_line_end(without_bom(*content));
+  if (trim(secret).empty()) return Error{fmt::format("{} is empty. Put the secret in it.", path)};
+  if (secret.find('\0') != std::string::npos || !is_utf8(secret)) {
+    return Error{fmt::format("{} is not UTF-8 text. Save it as UTF-8.", path)};
+  }
+  return secret;
+}
+
 std::vector<std::string> read_secrets(const Setting& setting, bool is_needed,
                                       const std::function<Result<>(std::string_view)>& check) {
   return setting.list([&](const Setting& item) {
-    const auto secret = read_secret(item, is_needed);
+    const auto secret = resolve_secret(item, is_needed);
     return secret && (!check || item.accept(check(*secret))) ? secret : std::nullopt;
   });
 }
 
+std::optional<std::string> read_secret(const Setting& setting, bool is_needed) {
+  const std::vector<std::string> secrets = read_secrets(setting, is_needed);
+  if (setting.items().size() > 1) setting.warn("Only the first of these is used.");
+  return secrets.empty() ? std::nullopt : std::optional(secrets.front());
+}
+
+bool names_a_secret(const Setting& setting) {
+  const std::vector<Setting> items = setting.items();
+  return !items.empty() && items.front().is(TomlValue::Kind::table);
+}
+
 std::optional<std::string> read_text_or_secret(const Setting& setting) {
-  if (!setting.is(TomlValue::Kind::table)) return setting.scalar();
+  if (!names_a_secret(setting)) return setting.scalar();
   return read_secret(setting, setting.reading().is_full());
 }
 

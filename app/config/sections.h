@@ -32,8 +32,9 @@ std::optional<std::size_t> read_body_limit(const Setting& setting);
 // A program and its arguments.
 std::vector<std::string> read_arguments(const Setting& setting);
 
-// An http or https URL that is no secret.
-std::optional<std::string> read_open_url(const Setting& setting);
+// `text`, the value of `setting`, if it is an http or https URL that may be shown.
+std::optional<std::string> as_open_url(const Setting& setting,
+                                       const std::optional<std::string>& text);
 
 // The `renamed_from` of one of `siblings`, which are the sources or the destinations.
 std::optional<std::string> read_former_name(const Setting& setting, const Setting& siblings);

@@ -35,9 +35,12 @@ void read_signature(const Setting& setting, signing::Profile& profile) {
   }
 }
 
+bool needs_secrets_of(const Setting& source) {
+  return source.reading().is_full() || source.reading().secrets.source == source.key();
+}
+
 void read_source_secrets(Table& table, const std::string& name, signing::Profile& profile) {
-  const Reading& reading = table.whole().reading();
-  const bool is_needed = reading.is_full() || reading.secrets.source == name;
+  const bool is_needed = needs_secrets_of(table.whole());
   const signing::Preset* preset = profile.preset;
   if (preset == nullptr || !preset->secret_is_optional) {
     table["secret"].required(fmt::format(R"({{ file = "{}.secret" }})", name));
@@ -78,7 +81,7 @@ void read_profile(Table& table, Source& source) {
   profile.version = read_request_selector(table["version"]);
   profile.entity = read_request_selector(table["entity"]);
   profile.sequence = read_request_selector(table["sequence"]);
-  profile.dedup_window = table["dedup_window"].duration();
+  profile.dedup_window = table["dedup_window"].parsed(parse_duration);
   profile.tolerance = table["tolerance"].duration().value_or(profile.tolerance);
 }
 
@@ -147,7 +150,7 @@ std::optional<CatchUp> read_catch_up(const Setting& setting, const signing::Pres
   catch_up.every = table["every"].duration().value_or(catch_up.every);
 
   // Whoever names another API runs GitHub Enterprise Server, usually on their own network.
-  const auto api = read_open_url(table["api"]);
+  const auto api = as_open_url(table["api"], table["api"].text());
   catch_up.allow_private = table["allow_private"].flag().value_or(api.has_value());
   catch_up.api = api.value_or("https://api.github.com");
   catch_up.api.erase(catch_up.api.find_last_not_of('/') + 1);
@@ -180,7 +183,9 @@ Source read_source(const Setting& setting, const Setting& siblings, const Config
   read_contract(table, source);
   source.renamed_from = read_former_name(table["renamed_from"], siblings);
   source.path = read_extra_path(table["path"]);
-  source.url = read_open_url(table["url"]);
+  const Setting url = table["url"];
+  source.url = as_open_url(
+      url, names_a_secret(url) ? read_secret(url, needs_secrets_of(setting)) : url.text());
   source.allow_ips = table["allow_ips"].list(
       [](const Setting& item) { return item.parsed(net::AddressRange::parse); });
   source.rate_limit = table["rate_limit"].parsed(parse_rate);
@@ -193,7 +198,7 @@ Source read_source(const Setting& setting, const Setting& siblings, const Config
   table.refuse_unknown_keys(kTopKeys);
 
   const bool signs_url = source.profile.preset != nullptr && source.profile.signs_url();
-  if (signs_url && !source.url && config.intake.public_url.empty()) {
+  if (signs_url && !url && config.intake.public_url.empty()) {
     table["provider"].warn(
         "This provider signs its URL. Behind a proxy or a tunnel, set "
         "`public_url` under [intake], or `url` here.");
@@ -246,8 +251,10 @@ void check_replies(const Setting& sources, const Config& config) {
                                 "`from`.",
                                 replier->name, name));
     } else if (replier->kind_name() == "chat" || replier->kind_name() == "sheet") {
-      setting.fault(
-          fmt::format("A {} destination has no output to reply with.", replier->kind_name()));
+      setting.warn(
+          fmt::format("A {} destination has no output, so the usual reply goes out once "
+                      "it has run.",
+                      replier->kind_name()));
     }
   }
 }

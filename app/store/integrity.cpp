@@ -62,6 +62,15 @@ Result<std::size_t> size_of_content(const std::string& path) try {
   return Error{fmt::format("Cannot read {}: {}.", path, fault.what())};
 }
 
+std::int64_t highest_event_number(const std::string& path) try {
+  return Connection(path, Connection::Access::read_only)
+      .value<std::int64_t>("SELECT seq FROM sqlite_sequence WHERE name = 'webhook_events'")
+      .value_or(0);
+} catch (const std::exception& fault) {
+  log::debug("Cannot read {}: {}.", path, fault.what());
+  return 0;
+}
+
 void fold_wal(const std::string& path) try {
   Connection(path, Connection::Access::read_write).execute("PRAGMA wal_checkpoint(TRUNCATE)");
 } catch (const std::exception& fault) {

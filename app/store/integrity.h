@@ -30,6 +30,9 @@ Result<DatabaseFacts> examine_database(const std::string& path, Scrutiny scrutin
 // The bytes that a copy will take at most.
 Result<std::size_t> size_of_content(const std::string& path);
 
+// The number that the newest event ever stored there was given; 0 if the file cannot be read.
+std::int64_t highest_event_number(const std::string& path);
+
 // Moves the WAL into the file, if it can. Only for the holder of the data folder's lock.
 void fold_wal(const std::string& path);
 

@@ -22,6 +22,16 @@ std::vector<NameInUse> names_counted_in(Connection& db, const char* table, const
   return names;
 }
 
+// `which` is an SQL condition, whose parameters start at ?3.
+template <typename... Args>
+void move_events(Connection& db, Renaming names, const char* which, const Args&... arguments) {
+  db.execute(fmt::format(R"(
+      UPDATE webhook_events AS moved SET source = ?2 WHERE {} AND NOT EXISTS (
+        SELECT 1 FROM webhook_events WHERE event_id = moved.event_id AND source = ?2))",
+                         which),
+             names.from, names.to, arguments...);
+}
+
 }  // namespace
 
 std::vector<NameInUse> stored_source_names(Connection& db) {
@@ -43,6 +53,8 @@ bool has_source_state(Connection& db, std::string_view source) {
 }
 
 void begin_source_move(Connection& db, Renaming names) {
+  // Together, since an event that is routed under the old name would start a second lane.
+  move_events(db, names, "+source = ?1 AND processing_status IN ('pending', 'processing')");
   rename_lanes(db, names.from, names.to);
   for (const char* table : {"nonces", "rejections", "catch_up_state", "missed_deliveries"}) {
     db.execute(fmt::format("UPDATE OR REPLACE {} SET source = ? WHERE source = ?", table), names.to,
@@ -55,10 +67,7 @@ std::optional<EventNumber> move_some_events(Connection& db, Renaming names, Even
       R"(SELECT max(id) FROM (SELECT id FROM webhook_events WHERE source = ? AND id > ?
                               ORDER BY id LIMIT ?))",
       names.from, after, kRowsInRenamingBatch);
-  db.execute(R"(UPDATE webhook_events AS moved SET source = ?2
-                WHERE source = ?1 AND id > ?3 AND id <= ?4 AND NOT EXISTS (
-                  SELECT 1 FROM webhook_events WHERE event_id = moved.event_id AND source = ?2))",
-             names.from, names.to, after, last);
+  move_events(db, names, "source = ?1 AND id > ?3 AND id <= ?4", after, last);
   return last;
 }
 
@@ -78,9 +87,10 @@ void end_source_move(Connection& db, std::string_view from) {
   db.execute("DELETE FROM event_counts WHERE source = ? AND n = 0", from);
 }
 
-void move_book(Connection& db, Renaming names) {
+std::vector<std::string> move_book(Connection& db, Renaming names) {
   db.execute("UPDATE OR IGNORE sheets SET book = ?, revision = revision + 1 WHERE book = ?",
              names.to, names.from);
+  return db.values<std::string>("SELECT name FROM sheets WHERE book = ?", names.from);
 }
 
 }  // namespace ukebako::store

@@ -38,7 +38,7 @@ std::optional<std::string> move_some_tombstones(Connection& db, Renaming names,
                                                 std::string_view after);
 void end_source_move(Connection& db, std::string_view from);
 
-// A sheet whose name the new book has too stays where it is.
-void move_book(Connection& db, Renaming names);
+// A sheet whose name the new book has too stays where it is. Returns the names of those.
+std::vector<std::string> move_book(Connection& db, Renaming names);
 
 }  // namespace ukebako::store

@@ -9,6 +9,7 @@
 #include "base/crypto.h"
 #include "base/encoding.h"
 #include "base/files.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "store/migrations.h"
 #include "store/store.h"
@@ -88,6 +89,17 @@ void remove_partial_files(const std::string& folder, std::string_view glob) {
   }
 }
 
+// A server that starts on an empty or rewound database must not rotate away the only copies of
+// what that database lacks.
+void drop_unless_ahead(const std::string& older, const std::string& newest) {
+  if (store::highest_event_number(older) <= store::highest_event_number(newest)) {
+    fs::remove(older);
+    return;
+  }
+  log::warning("Keeping {}, which has events that the database lacks. Restore it, or delete it.",
+               older);
+}
+
 }  // namespace
 
 Result<store::DatabaseFacts> make_backup(const config::Config& config, const std::string& file,
@@ -158,7 +170,9 @@ Result<std::string> make_scheduled_backup(const config::Config& config, Time now
   const std::vector<ScheduledBackup> older = scheduled_backups(settings);
   const std::string path = settings.dir + '/' + TimeZone().format(kScheduledName, now);
   if (const auto made = make_backup(config, path, on_progress); !made) return made.error();
-  for (std::size_t i = 0; i + settings.keep <= older.size(); ++i) fs::remove(older[i].path);
+  for (std::size_t i = 0; i + settings.keep <= older.size(); ++i) {
+    drop_unless_ahead(older[i].path, path);
+  }
   return path;
 } catch (const fs::filesystem_error& fault) {
   return filesystem_error(fault);

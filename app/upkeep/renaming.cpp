@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <stdexcept>
+#include <exception>
 
 #include "base/log.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "store/names.h"
 #include "upkeep/concerns.h"
 #include "upkeep/upkeep.h"
@@ -14,27 +15,20 @@
 namespace ukebako::upkeep {
 namespace {
 
-template <typename Job>
-auto write_or_throw(store::Store& store, const Job& job) {
-  auto result = store.write(job);
-  if (!result) throw std::runtime_error(result.error().message);
-  return *std::move(result);
-}
-
 void move_source(store::Store& store, store::Renaming names, std::vector<std::string>& warnings) {
   using store::Connection;
   if (!store.read([&](Connection& db) { return store::has_source_state(db, names.from); })) return;
   log::info("Moving what is stored for the source {} to {}.", names.from, names.to);
-  write_or_throw(store, [&](Connection& db) { begin_source_move(db, names); });
+  store.write_or_throw([&](Connection& db) { begin_source_move(db, names); });
   for (std::optional<EventNumber> after = 0; after;) {
     after =
-        write_or_throw(store, [&](Connection& db) { return move_some_events(db, names, *after); });
+        store.write_or_throw([&](Connection& db) { return move_some_events(db, names, *after); });
   }
   for (std::optional<std::string> after = ""; after;) {
-    after = write_or_throw(store,
-                           [&](Connection& db) { return move_some_tombstones(db, names, *after); });
+    after = store.write_or_throw(
+        [&](Connection& db) { return move_some_tombstones(db, names, *after); });
   }
-  write_or_throw(store, [&](Connection& db) { store::end_source_move(db, names.from); });
+  store.write_or_throw([&](Connection& db) { store::end_source_move(db, names.from); });
 
   for (const store::NameInUse& left : store.read(store::stored_source_names)) {
     if (left.name != names.from) continue;
@@ -55,13 +49,17 @@ bool uses_book(const config::Destination& destination, std::string_view book) {
 
 // A book that is named after its destination follows it, unless something still writes to it.
 void move_own_book(store::Store& store, const config::Config& config,
-                   const config::Destination& destination) {
+                   const config::Destination& destination, std::vector<std::string>& warnings) {
   const store::Renaming names{*destination.renamed_from, destination.name};
   const bool is_still_used =
       std::any_of(config.destinations.begin(), config.destinations.end(),
                   [&](const auto& entry) { return uses_book(entry.second, names.from); });
   if (!uses_book(destination, names.to) || is_still_used) return;
-  write_or_throw(store, [&](store::Connection& db) { move_book(db, names); });
+  for (const std::string& sheet :
+       store.write_or_throw([&](store::Connection& db) { return move_book(db, names); })) {
+    warnings.push_back(fmt::format("The book {} keeps its sheet {}, since {} has one of that name.",
+                                   names.from, in_quotes(sheet), names.to));
+  }
 }
 
 }  // namespace
@@ -70,7 +68,7 @@ Result<std::vector<std::string>> reconcile_names(store::Store& store,
                                                  const config::Config& config) try {
   std::vector<std::string> warnings;
   for (const auto& [name, destination] : config.destinations) {
-    if (destination.renamed_from) move_own_book(store, config, destination);
+    if (destination.renamed_from) move_own_book(store, config, destination, warnings);
   }
   for (const auto& [name, source] : config.sources) {
     if (source.renamed_from) move_source(store, {*source.renamed_from, name}, warnings);

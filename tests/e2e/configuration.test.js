@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { certificate } from './support/certificate.js';
-import { receiver } from './support/http.js';
+import { receiver, until } from './support/http.js';
 import { Inbox } from './support/inbox.js';
 import { envelope, source, token } from './support/senders.js';
 
@@ -198,7 +198,7 @@ test('doctor names each problem with a remedy', async (t) => {
   fs.chmodSync(inbox.path('test.secret'), 0o644);
   await receiver(t, undefined, { port: inbox.adminPort });
   inbox.configure(
-    `${source('github')}${commands.join('')}[retention]\nmin_free_space = "2900GiB"`,
+    `${source('github')}${commands.join('')}[retention]\nmin_free_space = "900000000GiB"`,
     { intake: 'tls_cert = "cert"\ntls_key = "key"' },
   );
 
@@ -216,4 +216,31 @@ test('doctor names each problem with a remedy', async (t) => {
   const withoutSecret = await doctor(inbox);
   assert.equal(withoutSecret.status, 2);
   assert.equal(withoutSecret.commands, report.commands);
+});
+
+test('doctor warns of data in memory, a swollen WAL and a stale backup', async (t) => {
+  const inbox = await Inbox.create(t, `${source('github')}[backup]\ndir = "backups"`);
+  const inMemory = fs.mkdtempSync('/dev/shm/ukebako-');
+  t.after(() => fs.rmSync(inMemory, { recursive: true }));
+  fs.symlinkSync(inMemory, inbox.path('memory'));
+  assert.match((await doctor(inbox)).backups, /^warning: There is none in/);
+
+  await inbox.start();
+  await until(() => /Backed up to/.test(inbox.log));
+  await inbox.stop();
+  const fresh = await doctor(inbox);
+  assert.match(fresh.backups, /^ok: The newest is/);
+  assert.match(fresh.database, /^ok: /);
+
+  const [backup] = fs.readdirSync(inbox.path('backups'));
+  const lastYear = backup.replace(/\d{4}/, (year) => year - 1).replace('-02-29', '-02-28');
+  fs.renameSync(inbox.path(`backups/${backup}`), inbox.path(`backups/${lastYear}`));
+  inbox.write('data/ukebako.db-wal', '');
+  fs.truncateSync(inbox.path('data/ukebako.db-wal'), 300 << 20);
+  const stale = await doctor(inbox);
+  assert.match(stale.backups, /^warning: The newest is 36\d d/);
+  assert.match(stale.database, /^warning: The WAL has grown to 300 MiB/);
+
+  inbox.write('ukebako.toml', inbox.read('ukebako.toml').replace('"data"', '"memory"'));
+  assert.match((await doctor(inbox)).disk, /^warning: The data is in memory/m);
 });

@@ -136,7 +136,7 @@ test('a running server prunes, backs up, and tells of a backup that fails', asyn
 
 test('below the floor intake stops with a notice, and it recovers', async (t) => {
   const floor = (size) => `${source('github')}[retention]\nmin_free_space = "${size}"`;
-  const inbox = await Inbox.serve(t, floor('2900GiB'));
+  const inbox = await Inbox.serve(t, floor('900000000GiB'));
   assert.equal((await inbox.post('github', github())).status, 503);
   await until(() => hasNotice(inbox, 'storage.low'));
   assert.match((await inbox.cli(['backup', 'copy.db'])).stderr, /above the floor/);

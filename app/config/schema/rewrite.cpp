@@ -29,7 +29,7 @@ const std::map<std::string_view, Shape>& keyword_shapes() {
     add(Shape::named_schemas, "properties patternProperties dependencies");
     add(Shape::names, "required");
     add(Shape::count, "minItems maxItems minLength maxLength minProperties maxProperties");
-    add(Shape::note, "$schema $id id $ref $comment definitions $defs title description default");
+    add(Shape::note, "$schema $id id $comment definitions $defs title description default");
     add(Shape::note, "examples example format readOnly writeOnly contentMediaType contentEncoding");
     add(Shape::later, "prefixItems unevaluatedItems unevaluatedProperties minContains maxContains");
     add(Shape::later, "dependentRequired dependentSchemas $dynamicRef $recursiveRef");
@@ -73,9 +73,17 @@ class SchemaRewriter {
 
   void check_draft() {
     const auto draft = root_.at("/$schema");
-    if (!draft || !any_glob_matches({"*/draft/20*", "*/draft-03/*"}, draft->text())) return;
-    report(*draft, R"(Only drafts 4 and 7 are understood. If the schema needs nothing else, write )"
+    if (!draft) return;
+    is_later_draft_ = glob_matches("*/draft/20*", draft->text());
+    if (!glob_matches("*/draft-03/*", draft->text())) return;
+    report(*draft, R"(Draft 3 is not understood. If the schema fits a later one, write )"
                    R"("$schema": "http://json-schema.org/draft-07/schema#".)");
+  }
+
+  // Up to draft 7, "$ref" takes the place of the whole schema. Later it is one keyword among
+  // others.
+  std::optional<JsonView> replacement_of(JsonView source) const {
+    return is_later_draft_ ? std::nullopt : source.at("/$ref");
   }
 
   std::optional<JsonView> follow(JsonView reference) {
@@ -99,7 +107,7 @@ class SchemaRewriter {
 
   std::string reference_to(JsonView target) {
     constexpr int kLongestChain = 64;
-    for (int hops = 0; const auto reference = target.at("/$ref"); ++hops) {
+    for (int hops = 0; const auto reference = replacement_of(target); ++hops) {
       if (hops == kLongestChain) return report(*reference, R"(This "$ref" leads in a circle.)");
       const auto next = follow(*reference);
       if (!next) return "{}";
@@ -198,7 +206,7 @@ class SchemaRewriter {
       return report(source,
                     "A schema must be an object, true or false, not " + excerpt_of(source) + '.');
     }
-    if (source.at("/$ref")) return reference_to(source);
+    if (replacement_of(source)) return reference_to(source);
     ValueRules rules;
     if (source.raw() == "false") rules.forbid_everything();
     std::string all_of;
@@ -208,6 +216,8 @@ class SchemaRewriter {
       if (std::count(own.begin(), own.end(), keyword) > 0) {
         const Result<> added = rules.add(keyword, value, source);
         if (!added) report(value, fmt::format(R"("{}" {})", keyword, added.error().message));
+      } else if (keyword == "$ref") {
+        if (const auto target = follow(value)) all_of += ',' + reference_to(*target);
       } else if (keyword == "allOf") {
         all_of += ',' + schemas(keyword, value);
       } else if (keyword == "propertyNames") {  // it reports no error, but allOf does
@@ -225,6 +235,7 @@ class SchemaRewriter {
   const std::string file_;
   const std::string_view text_;
   const JsonView root_;
+  bool is_later_draft_ = false;
   std::vector<JsonView> targets_;               // of references
   std::map<const char*, std::size_t> numbers_;  // of the targets, by their place in the text
   RewrittenSchema result_;

@@ -100,6 +100,13 @@ TEST_CASE("each keyword passes one body and explains the other") {
       {R"({"$id":"https://example.com/s","items":{"$ref":"https://example.com/s#/$defs/a%20b"},
            "$defs":{"a b":{"$ref":"#/other"}},"other":{"type":"boolean"}})",
        "[true]", "[0]", "/0 is 0, but must be true or false."},
+      {R"({"$ref":"#/$defs/a","maximum":1,"$defs":{"a":{"minimum":0}}})", "2", "-1", "at least 0"},
+      {R"({"$schema":"https://json-schema.org/draft/2020-12/schema","$ref":"#/$defs/a",
+           "$defs":{"a":{"$ref":"#/$defs/b","maximum":1},"b":{"minimum":0}}})",
+       "1", "2", "at most 1"},
+      {R"({"$schema":"https://json-schema.org/draft/2019-09/schema","items":{"$ref":"#"},
+           "$ref":"#/$defs/a","$defs":{"a":{"minimum":0}}})",
+       "[[1]]", "[[-1]]", "/0/0 is -1, but must be at least 0"},
       {R"({"format":"date-time","type":"object"})", R"({"a":1})", "[]", "must be an object."},
       {R"({"properties":{"a":{"const":2}}})", R"({"a":1,"a":2})", R"({"a":2,"a":1})", "/a is 1"},
       {R"({"type":"object"})", "\xEF\xBB\xBF{\"a\":\"\xFF\"}", "a=1", "it is not JSON"},
@@ -165,8 +172,8 @@ TEST_CASE("a faulty schema is reported with its own lines") {
   CHECK_THAT(faults(R"({"pattern":"^(?!a)b"})"), Contains("look-around"));
   CHECK_THAT(faults(R"({"patternProperties":{"^[あ]":true}})"), Contains("must be ASCII"));
   CHECK_THAT(faults(R"({"prefixItems":[]})"), Contains("not part of draft 4 or 7"));
-  CHECK_THAT(faults(R"({"$schema":"https://json-schema.org/draft/2020-12/schema"})"),
-             Contains("drafts 4 and 7"));
+  CHECK_THAT(faults(R"({"$schema":"http://json-schema.org/draft-03/schema#"})"),
+             Contains("Draft 3"));
   CHECK_THAT(faults(R"({"requried":["a"]})"), Contains(R"(Did you mean "required"?)"));
 }
 

@@ -120,6 +120,44 @@ TEST_CASE_METHOD(ConfigFolder, "values are read as they are meant") {
   CHECK_THAT(config->warnings.at(0), Contains(":8: destinations.d.run: Cannot run"));
 }
 
+TEST_CASE_METHOD(ConfigFolder, "one key of a table is enough, and the others follow it") {
+  CHECK(good("[retention]\nfailed = '365d'")->retention.ids == 365 * 24h);
+  CHECK(good(kSource + "dedup_window = '400d'")->retention.ids == 400 * 24h);
+  CHECK(good("data_dir = '/srv/d'\n[backup]\nkeep = 3")->backup->dir == "/srv/d/backups");
+}
+
+TEST_CASE_METHOD(ConfigFolder, "a list of secrets is taken wherever one secret is") {
+  put_secret("url.secret", "https://example.com/a?key=1\n");
+  const auto config = good(R"(
+    [sources.s]
+    provider = "meta"
+    secret = [{ file = "s.secret" }]
+    verify_token = [{ file = "s.secret" }]
+    url = { file = "url.secret" }
+    [destinations.c]
+    kind = "chat"
+    from = ["s"]
+    url = [{ file = "url.secret" }, { file = "s.secret" }]
+    [destinations.d]
+    kind = "command"
+    from = ["s"]
+    run = ["true"]
+    env = { KEY = [{ file = "s.secret" }] })");
+  CHECK(config->sources.at("s").profile.verify_token == kSecret);
+  CHECK(config->sources.at("s").url == "https://example.com/a?key=1");
+  CHECK(std::get<ChatKind>(config->destinations.at("c").kind).url == config->sources.at("s").url);
+  CHECK(std::get<CommandKind>(config->destinations.at("d").kind).env.at(0).is_secret);
+  CHECK_THAT(join(config->warnings, "\n"), Contains("c.url: Only the first") && !Contains("\n"));
+}
+
+TEST_CASE_METHOD(ConfigFolder, "what works but may not be meant gets a warning") {
+  CHECK_THAT(good(kSource + "[retention]\nsucceeded = '6m'")->warnings.at(0), Contains("months"));
+  CHECK(good(kSource + "[retention]\nsucceeded = '6min'")->warnings.empty());
+  const std::string chat = with_destination("chat", "url = 'https://example.com'");
+  CHECK_THAT(good(replace_all(chat, "[dest", "reply_from = 'd'\n[dest"))->warnings.at(0),
+             Contains("no output"));
+}
+
 TEST_CASE_METHOD(ConfigFolder, "a chat's format follows its URL unless it is given") {
   const auto format = [&](const std::string& lines) {
     return std::get<ChatKind>(good(with_destination("chat", lines))->destinations.at("d").kind)
@@ -203,11 +241,10 @@ TEST_CASE_METHOD(ConfigFolder, "a fault names its line and its cause") {
       {"[intake]\npublic_url = 'https://a:b@example.com'", 2, "password"},
       {"[admin]\ntoken = { file = 's.secret' }\nviewer_token = { file = 's.secret' }", 3, "same"},
       {"[retention]\nsucceeded = '1y'", 2, "forever"},
-      {"[retention]\nfailed = '365d'", 1, "Keep ids at least that long"},
+      {"[retention]\nfailed = '365d'\nids = '180d'", 3, "Keep ids at least that long"},
       {replace_all(kSource, "github", "stripe") +
            "[retention]\nsucceeded = '1h'\nfailed = '1h'\nids = '1d'",
        7, "the source s may get retries for 3 d"},
-      {"[backup]\nkeep = 3", 1, "dir: This is missing"},
       {"[backup]\ndir = 'b'\nkeep = 0", 3, "from 1 to 1000"},
       {"[[sources]]\nprovider = 'github'", 1, "must be a table"},
       {"[sources]\nprovider = 'github'", 2, "[sources.github]"},
@@ -228,9 +265,6 @@ TEST_CASE_METHOD(ConfigFolder, "a fault names its line and its cause") {
       {kSource + "reply_from = 'x'", 4, "no destination \"x\""},
       {kSource + "catch_up = { hook = 'o/r', token = { file = 's.secret' } }", 4, "hooks/ID"},
       {command("") + other + "reply_from = 'd'", 12, "Add \"t\" to its `from`"},
-      {replace_all(with_destination("chat", "url = 'https://example.com'"), "[dest",
-                   "reply_from = 'd'\n[dest"),
-       4, "no output"},
       {command("order = 'sequence'"), 8, "names no sequence"},
       {command("retry = 3"), 8, "List the waits"},
       {command("timeout = 30"), 8, "not a duration"},

@@ -9,6 +9,7 @@
 #include "base/subprocess.h"
 #include "config/load.h"
 #include "store/arrivals.h"
+#include "store/names.h"
 #include "support/manual_clock.h"
 #include "support/temp_dir.h"
 #include "upkeep/backup.h"
@@ -172,6 +173,18 @@ TEST_CASE_METHOD(UnattendedServer, "backups follow their schedule and drop only 
   CHECK(notices.empty());
 }
 
+TEST_CASE_METHOD(UnattendedServer, "backups of an emptied database do not push out the full one") {
+  configure("[backup]\ndir = 'b'\nkeep = 1");
+  receive("s", "precious", 3);
+  after(0ms);
+  const std::string full = scheduled_backups(*live.get()->backup).at(0).path;
+
+  change("DELETE FROM webhook_events; DELETE FROM sqlite_sequence");
+  for (int day = 0; day < 3; ++day) after(kOneDay);
+  CHECK(std::filesystem::exists(full));
+  CHECK(backup_count() == 2);
+}
+
 TEST_CASE_METHOD(UnattendedServer, "a clock that is set back does not stop backups") {
   configure("[backup]\ndir = 'b'\nkeep = 1");
   after(0ms);
@@ -291,6 +304,15 @@ TEST_CASE_METHOD(UnattendedServer, "state follows renamed_from, and is warned ab
   CHECK_FALSE(receive("new", "pruned"));
 }
 
+TEST_CASE_METHOD(UnattendedServer, "unfinished events move in the same write as their lanes") {
+  receive("old", "done");
+  finish("done", "succeeded");
+  receive("old", "open");
+  database->write_or_throw([](Connection& db) { store::begin_source_move(db, {"old", "new"}); });
+  CHECK(select("SELECT group_concat(event_id) FROM webhook_events WHERE source = 'new'") ==
+        "open1");
+}
+
 TEST_CASE_METHOD(UnattendedServer, "a book named after its destination follows a renaming") {
   change("INSERT INTO sheets (book, name, position) VALUES ('old', 'log', 0)");
   const std::string renamed =
@@ -303,6 +325,11 @@ TEST_CASE_METHOD(UnattendedServer, "a book named after its destination follows a
   };
   CHECK(book_after(renamed + "book = 'old'") == "old");
   CHECK(book_after(renamed) == "new");
+
+  change("INSERT INTO sheets (book, name, position) VALUES ('old', 'log', 0)");
+  CHECK(*reconcile_names(*database, *live.get()) ==
+        std::vector<std::string>{
+            R"(The book old keeps its sheet "log", since new has one of that name.)"});
 }
 
 }  // namespace
