@@ -2,7 +2,6 @@
 // hands back. Workbooks is safe from any thread; the rest are plain values.
 #pragma once
 
-#include <compare>
 #include <condition_variable>
 #include <cstdint>
 #include <list>
@@ -13,6 +12,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -62,7 +62,9 @@ struct ScriptValue {
 struct ScriptKey {
   std::string scope;
   std::string key;
-  auto operator<=>(const ScriptKey&) const = default;
+  bool operator<(const ScriptKey& other) const {
+    return std::tie(scope, key) < std::tie(other.scope, other.key);
+  }
 };
 
 // Keeps everyone else off some books for as long as it lives.

@@ -128,7 +128,7 @@ JSModuleDef* definition_of(JSValue module) {
 class Engine::Impl : public Sandbox {
  public:
   explicit Impl(Host& host) : host_(host) {
-    heap.is_overdue = [this] { return must_end(); };
+    heap.refuses = [this](std::size_t size) { return refuses(size); };
     JS_SetContextOpaque(context, this);
     JS_SetInterruptHandler(runtime, on_interrupt, this);
     JS_SetModuleLoaderFunc(runtime, nullptr, on_import, this);
@@ -153,7 +153,7 @@ class Engine::Impl : public Sandbox {
     for (JSContext* ignored = nullptr; !threw && JS_IsJobPending(runtime) != 0 && !must_end();) {
       threw = JS_ExecutePendingJob(runtime, &ignored) < 0;
     }
-    JS_SetMaxStackSize(runtime, stack_allowance());
+    interruptions_ = 0;
     if (threw) return describe(JS_GetException(context));
     if (!unhandled_.empty()) return describe(JS_PromiseResult(context, unhandled_.front()));
 
@@ -172,12 +172,14 @@ class Engine::Impl : public Sandbox {
  private:
   static Impl& of(JSContext* owner) { return *static_cast<Impl*>(JS_GetContextOpaque(owner)); }
 
-  bool must_end() {
-    if (!heap.is_exhausted() && !host_.must_end()) return false;
-    // An async function turns even an uncatchable error into a rejection, so a loop that keeps
-    // calling one would never end. With no stack, no call begins.
-    JS_SetMaxStackSize(runtime, 1);
-    return true;
+  bool must_end() { return heap.is_exhausted() || host_.must_end(); }
+
+  // Two ways in which a run could outstay its end. QuickJS asks only every few thousand steps, and
+  // a step that fills a large block is slow. And a promise turns even an uncatchable error into a
+  // rejection, so a loop that keeps making promises goes on until it can make no more.
+  bool refuses(std::size_t size) {
+    constexpr std::size_t kLarge = 256 * kKiB;
+    return interruptions_ > 1 || (size > kLarge && must_end());
   }
 
   JSValue find_module(const std::string& name) {
@@ -229,7 +231,8 @@ class Engine::Impl : public Sandbox {
   }
 
   static int on_interrupt(JSRuntime* /*owner*/, void* self) {
-    return static_cast<Impl*>(self)->must_end() ? 1 : 0;
+    auto& engine = *static_cast<Impl*>(self);
+    return engine.must_end() ? ++engine.interruptions_ : 0;
   }
 
   static void on_rejection(JSContext* owner, JSValue promise, JSValue /*reason*/, int is_handled,
@@ -248,6 +251,7 @@ class Engine::Impl : public Sandbox {
   const std::map<std::string, Bytecode>& services_ = compiled_services();
   std::map<std::string, JSValue> modules_;
   std::vector<JSValue> unhandled_;  // rejected promises
+  int interruptions_ = 0;
 };
 
 Result<Bytecode, Thrown> compile(const std::string& file_name, const std::string& code) {

@@ -13,8 +13,7 @@ Heap::~Heap() {
 
 void* Heap::resize(void* memory, std::size_t size) {
   constexpr std::size_t kGrace = 16 * kMiB;
-  constexpr std::size_t kLarge = 256 * kKiB;
-  if (size > kLarge && size > size_of(memory) && is_overdue()) return nullptr;
+  if (size > size_of(memory) && refuses(size)) return nullptr;
   Block* old = memory == nullptr ? nullptr : static_cast<Block*>(memory) - 1;
   const std::size_t others = used_ - (old == nullptr ? 0 : old->size);
   if (size > 0 && (size > limit_ || others + size > limit_)) {

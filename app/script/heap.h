@@ -24,9 +24,8 @@ class Heap {
   // at its next check instead of in the middle of an allocation.
   bool is_exhausted() const { return exhausted_; }
 
-  // Asked before each large block, which is refused if it says yes. QuickJS looks at the clock
-  // only every few thousand steps, and a step that fills a large block is a slow one.
-  std::function<bool()> is_overdue = [] { return false; };
+  // Asked before a block of that size is made or grown.
+  std::function<bool(std::size_t size)> refuses = [](std::size_t /*size*/) { return false; };
 
  private:
   struct alignas(std::max_align_t) Block {
