@@ -11,6 +11,7 @@
 #include "base/gzip.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "cli/pasted_head.h"
 #include "cli/source_argument.h"
 #include "config/load.h"
 #include "signing/match.h"
@@ -18,22 +19,6 @@
 
 namespace ukebako::cli {
 namespace {
-
-// One argument may hold a whole block of headers, as pasted from a provider's delivery log.
-Headers verify_headers(const Arguments& arguments) {
-  Headers headers;
-  for (const std::string& block : arguments.all("--header")) {
-    for (const std::string_view line : split(without_bom(block), '\n')) {
-      if (trim(line).empty()) continue;
-      const auto [name, value] = split_once(line, ':');
-      if (trim(name).empty() || name.size() == line.size()) {
-        throw Failure("Each --header must be written as 'Name: value'.", Exit::misused);
-      }
-      headers.add(trim(name), trim(value));
-    }
-  }
-  return headers;
-}
 
 Time verify_moment(const Arguments& arguments) {
   const auto text = arguments.find("--at");
@@ -55,13 +40,14 @@ struct CapturedRequest {
 };
 
 CapturedRequest captured_request(const NamedSource& named, const Arguments& arguments) {
-  Request request{.method = arguments.find("--method").value_or("POST"),
-                  .headers = verify_headers(arguments),
+  PastedHead head = must(read_pasted_head(arguments.all("--header")), Exit::misused);
+  Request request{.method = arguments.find("--method").value_or(head.method.value_or("POST")),
+                  .headers = std::move(head.headers),
                   .body = read_body_file(arguments).value()};
   for (char& letter : request.method) {
     letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   }
-  const std::string given = arguments.find("--url").value_or(named.path());
+  const std::string given = arguments.find("--url").value_or(head.url.value_or(named.path()));
   const signing::UrlParts parts(split_once(given, '#').first);
   request.set_target(parts.rest);
   if (parts.origin.empty()) return {request, named.signed_url(request)};
@@ -80,6 +66,17 @@ bool inflate_captured_body(Request& request, std::size_t limit) {
                         });
   if (inflated) request.body = std::move(content);
   return inflated;
+}
+
+// What the capture itself suggests, where no trial found the cause.
+std::optional<std::string_view> capture_advice(const Request& request) {
+  if (request.body.starts_with("\xFF\xFE") || request.body.starts_with("\xFE\xFF")) {
+    return "The file is UTF-16, as PowerShell's > writes it. Save the bytes that were sent.";
+  }
+  if (request.body.starts_with("\x1F\x8B")) {
+    return "The file is gzip. If its content is signed, add --header 'Content-Encoding: gzip'.";
+  }
+  return std::nullopt;
 }
 
 // Other sources' secrets are read only now, and those that cannot be read are left out.
@@ -107,7 +104,8 @@ Exit run_verify(const Arguments& arguments) {
   };
 
   auto verified = judge();
-  if (!verified && inflate_captured_body(captured.request, named.source.max_body)) {
+  const bool is_signed = verified || verified.error().cause == signing::Cause::clock_skew;
+  if (!is_signed && inflate_captured_body(captured.request, named.source.max_body)) {
     verified = judge();
   }
   if (verified) {
@@ -118,6 +116,8 @@ Exit run_verify(const Arguments& arguments) {
   print_line(fmt::format("invalid ({}): {}", name_of(refusal.cause), refusal.message));
   if (refusal.cause == signing::Cause::clock_skew && !arguments.has("--at")) {
     print_line("For a request captured earlier, give the time of its arrival with --at.");
+  } else if (refusal.cause == signing::Cause::bad_signature) {
+    if (const auto advice = capture_advice(captured.request)) print_line(*advice);
   }
   return Exit::failed;
 }
@@ -133,7 +133,7 @@ const Registration kVerify({
     .parameters = {{"SOURCE", "", "The source's name", Parameter::Count::required},
                    {"--body-file", "FILE", "The exact body; - is standard input",
                     Parameter::Count::required},
-                   {"--header", "'K: V'", "A header, or several on separate lines",
+                   {"--header", "'K: V'", "A header, or a pasted block of them",
                     Parameter::Count::any},
                    {"--url", "URL", "The URL that the sender used, if it is signed or has a token"},
                    {"--method", "METHOD", "The request's method; by default POST"},

@@ -128,6 +128,35 @@ Finding try_line_ends(const Trial& trial) {
   return std::nullopt;
 }
 
+// Most senders write no space between the tokens of their JSON, and most viewers add some.
+std::string without_layout(std::string_view json) {
+  std::string compact;
+  bool in_string = false;
+  bool is_escaped = false;
+  for (const char letter : json) {
+    if (in_string || static_cast<unsigned char>(letter) > ' ') compact += letter;
+    if (letter == '"' && !is_escaped) in_string = !in_string;
+    is_escaped = letter == '\\' && !is_escaped;
+  }
+  return compact;
+}
+
+Finding try_layouts(const Trial& trial) {
+  if (trial.scheme.proof == Proof::token) return std::nullopt;
+  const std::string& body = trial.document.request().body;
+  const std::string bare(without_bom(body));
+  if (bare != body && (trial.passes_on(bare) || trial.passes_on(std::string(trim(bare))))) {
+    return Refusal{Cause::body_reformatted,
+                   "The body gained a byte order mark after it was signed. Save it as UTF-8 "
+                   "without one."};
+  }
+  const std::string compact = without_layout(bare);
+  if (compact == body || !trial.passes_on(compact)) return std::nullopt;
+  return Refusal{Cause::body_reformatted,
+                 "The JSON was indented after it was signed; without the added white space the "
+                 "request passes. Look for a viewer, an editor or a proxy on the way."};
+}
+
 // The same URL under the other scheme, at the hosts that the request names, and with or without
 // its port and a final slash.
 std::vector<std::string> nearby_urls(std::string_view url, const Request& request) {
@@ -221,6 +250,17 @@ Finding try_other_providers(const Profile& profile, const Headers& headers) {
   return finding;
 }
 
+// This version of Standard Webhooks also signs an endpoint id, which a source has no key for.
+Finding try_unsupported_version(const Profile& profile, const Headers& headers) {
+  const auto list = headers.find("webhook-signature");
+  if (!list || entries_of(*list, " ", "v2a,").empty() || scheme_in_use(profile.schemes, headers)) {
+    return std::nullopt;
+  }
+  return Refusal{Cause::bad_signature,
+                 "The request is signed with v2a of Standard Webhooks, which is not supported. "
+                 "Have the sender use v1, with a whsec_ secret, or v1a."};
+}
+
 }  // namespace
 
 Refusal diagnose(const Profile& profile, const Document& document, std::string_view url,
@@ -234,14 +274,16 @@ Refusal diagnose(const Profile& profile, const Document& document, std::string_v
       const Trial trial{scheme, profile.secrets, document, url};
       if (trial.passes()) continue;  // refused for another reason, so every trial would mislead
       if (auto finding = try_other_sources(trial, others)) return *finding;
-      for (const auto attempt :
-           {try_whitespace, try_key_forms, try_signature_forms, try_line_ends, try_urls}) {
+      for (const auto attempt : {try_whitespace, try_key_forms, try_signature_forms, try_line_ends,
+                                 try_layouts, try_urls}) {
         if (auto finding = attempt(trial)) return *finding;
       }
     }
   }
   if (cause == Cause::bad_token) return refusal;
-  return try_other_providers(profile, document.request().headers).value_or(std::move(refusal));
+  const Headers& headers = document.request().headers;
+  if (auto finding = try_unsupported_version(profile, headers)) return *finding;
+  return try_other_providers(profile, headers).value_or(std::move(refusal));
 }
 
 }  // namespace ukebako::signing

@@ -9,6 +9,7 @@
 #include "base/utf8.h"
 #include "signing/batch.h"
 #include "signing/message.h"
+#include "signing/tokens.h"
 
 namespace ukebako::signing {
 namespace {
@@ -40,10 +41,8 @@ std::optional<Time> read_moment(std::string_view text) {
   return moment < kYear10000 ? moment : std::nullopt;
 }
 
-std::string content_hash(const Preset& preset, const Document& document) {
-  const Request& request = document.request();
-  if (request.body.empty()) return to_hex(sha256(request.query));
-  if (preset.retry_counter.empty() || !document.json()) return to_hex(sha256(request.body));
+std::string steady_body_hash(const Preset& preset, const Document& document) {
+  if (preset.retry_counter.empty() || !document.json()) return sha256(document.request().body);
 
   const std::string_view json = document.json()->raw();
   const auto counter = document.json()->at(preset.retry_counter);
@@ -52,7 +51,21 @@ std::string content_hash(const Preset& preset, const Document& document) {
     steady.erase(static_cast<std::size_t>(counter->raw().data() - json.data()),
                  counter->raw().size());
   }
-  return to_hex(sha256(steady));
+  return sha256(steady);
+}
+
+// The query is part of an event wherever the proof vouches for it. A secret in it is not.
+std::string telling_query(const Profile& profile, const Request& request) {
+  if (!profile.takes_url_token() && !profile.signs_url()) return "";
+  Request target{.query = request.query};
+  cut_secrets_from_target(profile.secrets, false, target);
+  return std::move(target.query);
+}
+
+std::string content_hash(const Profile& profile, const Document& document) {
+  const std::string body = steady_body_hash(*profile.preset, document);
+  const std::string query = telling_query(profile, document.request());
+  return to_hex(query.empty() ? body : sha256(body + query));
 }
 
 void mark_broken(Reading& reading, const Document& document, QuarantineReason reason,
@@ -88,7 +101,7 @@ void make_up_id(const Profile& profile, const Document& document, Reading& readi
         reading, document, QuarantineReason::missing_id,
         fmt::format("The event has no id: the {} is missing or empty.", place_of(expected)));
   } else if (preset.fallback == Fallback::content || profile.dedup_window) {
-    reading.envelope.id = content_hash(preset, document);
+    reading.envelope.id = content_hash(profile, document);
     reading.envelope.id_origin = IdOrigin::content;
   } else {
     reading.envelope.id = random_uuid();

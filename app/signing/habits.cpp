@@ -47,7 +47,8 @@ bool is_short_string(const JsonView& value) {
 }
 
 bool is_rfc3339_string(const JsonView& value) { return parse_rfc3339(value.text()).has_value(); }
-bool is_integer(const JsonView& value) { return parse_integer(value.raw()).has_value(); }
+// As everywhere, 1 and "1" are the same version.
+bool is_integer(const JsonView& value) { return parse_integer(value.text()).has_value(); }
 bool is_object(const JsonView& value) { return value.kind() == JsonView::Kind::object; }
 
 }  // namespace

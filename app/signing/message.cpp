@@ -27,7 +27,8 @@ Result<std::string> sorted_fields(const Scheme& scheme, const Request& request,
                              scheme.body_hash_field)};
   }
   if (!body.empty() && request.headers.media_type() != kFormType) {
-    return Error{"The body is not a form, so the signature does not cover it."};
+    return Error{fmt::format(
+        "The Content-Type is not {}, so the signature does not cover the body.", kFormType)};
   }
   if (std::count(body.begin(), body.end(), '&') >= kMaxSignedFields) {
     return Error{fmt::format("The form has more than {} fields.", kMaxSignedFields)};

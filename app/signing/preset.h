@@ -63,6 +63,7 @@ struct Preset {
   Recipe id;
   bool id_lasts = true;  // if not, it marks a retry only within the dedup window
   Fallback fallback = Fallback::refuse;
+  Duration least_window = 5min;    // the default dedup window, unless the retry span is longer
   std::string_view retry_counter;  // a pointer to a value that a retry changes
   Recipe type;
   Recipe version;
@@ -74,6 +75,8 @@ struct Preset {
   bool punishes_4xx = false;         // so a malformed request gets the reply for success
   std::optional<Duration> deadline;  // for the reply; none where the provider states none
   Duration retry_span{};             // zero: it does not retry, or does not say for how long
+  std::string_view
+      retry_tolerance;  // the `tolerance` to advise, if a retry may keep its first time
   std::vector<std::string_view> own_headers;  // prefixes of those that describe an event
 
   bool delivers_by_get = false;

@@ -35,7 +35,7 @@ bool any_scheme(const Profile& profile, Test test) {
 Profile::Profile(const Preset& from) : preset(&from), schemes(from.schemes) {}
 
 Duration Profile::window() const {
-  return dedup_window.value_or(std::max<Duration>(preset->retry_span, 5min));
+  return dedup_window.value_or(std::max(preset->retry_span, preset->least_window));
 }
 
 bool Profile::signs_url() const {

@@ -62,8 +62,18 @@ Refusal refuse(const Scheme& scheme, Match found, const Document& document, std:
   return refuse_difference(scheme, url);
 }
 
-std::optional<Refusal> check_time(const Scheme& scheme, const Document& document, Time now,
-                                  Duration tolerance) {
+std::string why_untimely(const Preset& preset, Duration age) {
+  if (preset.retry_tolerance.empty() || age < 0ms || age > preset.retry_span) {
+    return "One of the clocks is off, or the request is an old one.";
+  }
+  return fmt::format(
+      "Unless a clock is off, it is a retry that kept the time of its first try. To take {}'s "
+      "retries, set tolerance = \"{}\".",
+      preset.title, preset.retry_tolerance);
+}
+
+std::optional<Refusal> check_time(const Profile& profile, const Scheme& scheme,
+                                  const Document& document, Time now) {
   if (!scheme.timestamp) return std::nullopt;
   const auto text = timestamp_text(scheme, document);
   const auto sent = text ? parse_timestamp(scheme.time_format, *text) : std::nullopt;
@@ -75,8 +85,10 @@ std::optional<Refusal> check_time(const Scheme& scheme, const Document& document
                                name_of(scheme.time_format))};
   }
   // The sender dropped the fraction of its second, so ours must not count against it.
-  if (scheme.time_format == TimeFormat::seconds)
+  if (scheme.time_format == TimeFormat::seconds) {
     now = std::chrono::floor<std::chrono::seconds>(now);
+  }
+  const Duration tolerance = profile.tolerance;
   const Duration skew = std::chrono::abs(*sent - now);
   if (skew <= tolerance) return std::nullopt;
 
@@ -87,9 +99,9 @@ std::optional<Refusal> check_time(const Scheme& scheme, const Document& document
   return Refusal{
       Cause::clock_skew,
       fmt::format("The signature is right, but the timestamp is {} ({} s) {} our clock, and the "
-                  "tolerance is {}. One of the clocks is off, or the request is an old one.",
+                  "tolerance is {}. {}",
                   format_duration(skew), skew / 1s, *sent < now ? "behind" : "ahead of",
-                  format_duration(tolerance))};
+                  format_duration(tolerance), why_untimely(*profile.preset, now - *sent))};
 }
 
 // Where an id has two names, the one that we go by must be the one that is signed. Otherwise a
@@ -125,7 +137,7 @@ Result<Verified, Refusal> verify(const Profile& profile, const Document& documen
     Match found = match(scheme, profile.secrets, document, url);
     if (found == Match::same && !signs_our_id(profile, scheme, document)) found = Match::different;
     if (found == Match::same) {
-      untimely = check_time(scheme, document, now, profile.tolerance);
+      untimely = check_time(profile, scheme, document, now);
       if (!untimely) return Verified{scheme.nonce ? document.select(*scheme.nonce) : std::nullopt};
     } else if (found > best) {
       best = found;

@@ -28,13 +28,14 @@ enum class Cause {
   secret_encoding,
   signature_encoding,
   body_line_end,
+  body_reformatted,
   wrong_url,
 };
 constexpr auto names_of(Cause /*tag*/) {
   return std::to_array<std::string_view>(
       {"missing_signature", "bad_signature", "missing_token", "bad_token", "bad_timestamp",
        "clock_skew", "no_secret", "other_provider", "other_source", "secret_whitespace",
-       "secret_encoding", "signature_encoding", "body_line_end", "wrong_url"});
+       "secret_encoding", "signature_encoding", "body_line_end", "body_reformatted", "wrong_url"});
 }
 
 struct Refusal {

@@ -1,5 +1,6 @@
 // Requests with several events, and events that have no lasting id.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { after, before, test } from 'node:test';
 
 import { until } from './support/http.js';
@@ -8,11 +9,16 @@ import { source } from './support/senders.js';
 
 const MORE =
   source('picky', 'line', 'types = ["message"]\nentity = "/events/0/source/userId"') +
-  source('brief', 'alertmanager', 'dedup_window = "200ms"');
+  source('brief', 'alertmanager', 'dedup_window = "200ms"') +
+  `[sources.sensors]
+  provider = "token"
+  secret = [{ file = "new.secret" }, { file = "old.secret" }]
+  dedup_window = "1h"
+  `;
 
 let inbox;
 before(async () => {
-  inbox = await inboxOfAll(null, MORE);
+  inbox = await inboxOfAll(null, MORE, { 'new.secret': 'new', 'old.secret': 'old' });
   await inbox.start();
 });
 after(() => inbox.close());
@@ -124,6 +130,21 @@ test("Messenger's entries are split too", async () => {
   assert.deepEqual(bodies(reply)[1], { object: 'page', entry: [entry('b')] });
 });
 
+test("one message's id at Meta can stand for several events", async () => {
+  const read = (member) => ({ id: 'wamid.9', status: 'read', recipient_participant_id: member });
+  const group = { entry: [{ changes: [{ value: { statuses: ['1', '2', '1'].map(read) } }] }] };
+  assert.deepEqual(ids(await send('meta', group)), ['wamid.9:read:1', 'wamid.9:read:2']);
+
+  const instagram = (message) => ({ entry: [{ messaging: [{ message }] }] });
+  for (const [message, added] of [
+    [{ mid: 'm', text: 'oops' }, 1],
+    [{ mid: 'm', is_deleted: true }, 1],
+    [{ mid: 'm', is_deleted: true }, 0],
+  ]) {
+    assert.equal((await send('meta', instagram(message))).events.length, added);
+  }
+});
+
 test('a thousand events take little more space than their request', async () => {
   const body = JSON.stringify({
     destination: 'U1',
@@ -153,6 +174,43 @@ test('an identical alert is a retry within the window, and a new event after it'
   assert.equal((await inbox.post('brief', request)).status, 202);
   await until(async () => (await inbox.post('brief', request)).status === 202);
   assert.equal((await inbox.post('alertmanager', request)).status, 200);
+});
+
+test('the query is part of the content, but only where the proof vouches for it', async () => {
+  const added = async (target, request) =>
+    (await deliver(inbox, `/webhooks/${target}`, request)).events.length;
+  for (const body of ['on', '']) {
+    const device = (n, secret) => added(`sensors?device=${n}&token=${secret}`, { body });
+    assert.deepEqual([await device(1, 'old'), await device(2, 'old')], [1, 1]);
+    assert.equal(await device(2, 'new'), 0, 'The secret is no part of the content.');
+  }
+  const alert = await signed('grafana');
+  assert.deepEqual([await added('grafana', alert), await added('grafana?n=2', alert)], [1, 0]);
+});
+
+test("Chatwork's stored signature does not let an event run again a month later", async (t) => {
+  const own = await inboxOfAll(t);
+  await own.start();
+  const request = await signed('chatwork');
+  const [{ event_id: id }] = (await deliver(own, 'chatwork', request)).events;
+  await own.stop();
+  const earlier = id.replace(/\d+$/, (time) => String(time - 30 * 86_400_000));
+  const update = `UPDATE webhook_events SET event_id = '${earlier}'`;
+  execFileSync('sqlite3', [own.path('data/ukebako.db'), update]);
+  await own.start();
+  assert.deepEqual((await deliver(own, 'chatwork', request)).events, []);
+});
+
+test("Mailgun's test events share an id, and a subaccount's are signed for the parent", async () => {
+  const id = newId();
+  for (const event of ['opened', 'clicked']) {
+    const { signature } = JSON.parse((await signed('mailgun')).body);
+    if (event === 'clicked') {
+      Object.assign(signature, { 'parent-signature': signature.signature, signature: 'ab' });
+    }
+    const { events } = await send('mailgun', { signature, 'event-data': { id, event } });
+    assert.equal(events[0]?.event_type, event);
+  }
 });
 
 test("Mailgun's token vouches for one body only, but a retry may bring a new token", async () => {

@@ -34,6 +34,8 @@ const withBody = async (name, signedBody, body) => ({
 });
 const decoded = Buffer.from(SECRET.slice('whsec_'.length), 'base64');
 
+const AWKWARD = { 'a " b': ['承認 \\', 1] };
+
 // The source, the cause, what its sentence must say, and the request.
 const CASES = [
   [
@@ -93,6 +95,25 @@ const CASES = [
     () => withBody('sendgrid', '[]\r\n', '[]'),
   ],
   ['slack', 'body_line_end', /LF and CRLF/, () => withBody('slack', '{\n}', '{\r\n}')],
+  [
+    'github',
+    'body_reformatted',
+    /was indented/,
+    () => withBody('github', JSON.stringify(AWKWARD), `${JSON.stringify(AWKWARD, null, 2)}\r\n`),
+  ],
+  ['slack', 'body_reformatted', /byte order mark/, () => withBody('slack', '{ }', '\uFEFF{ }')],
+  [
+    'standard-webhooks',
+    'bad_signature',
+    /v2a of Standard Webhooks, which is not supported/,
+    () => withHeader('standard-webhooks', 'webhook-signature', 'v2a,AAAA'),
+  ],
+  [
+    'mailgun',
+    'clock_skew',
+    /a retry that kept the time .* tolerance = "9h"/,
+    () => signed('mailgun', { at: Date.now() - 7_200_000 }),
+  ],
   [
     'stripe',
     'clock_skew',
@@ -220,4 +241,39 @@ test('`verify` takes a URL, pasted headers, standard input and a compressed body
   const args = ['verify', 'slack', '--body-file', '-', '--header'];
   assert.equal((await inbox.cli([...args, block], { input: gzipSync(body) })).stdout, 'valid\n');
   assert.equal((await inbox.cli([...args, 'no colon'])).status, 2);
+});
+
+test('`verify` reads headers as they are copied, or says which line it cannot read', async () => {
+  const target = '/webhooks/twilio?n=1';
+  const { body, headers } = await signed('twilio', { url: PUBLIC_URL + target });
+  inbox.write('captured', body);
+  const judge = (block) =>
+    inbox.cli(['verify', 'twilio', '--body-file', 'captured', '--header', block]);
+  const lines = Object.entries(headers).map((pair) => pair.join(': '));
+  const listed = Object.entries(headers).map(([name, value]) => [name, [value]]);
+  for (const block of [
+    [`POST ${target} HTTP/1.1`, ...lines, ''].map((line) => `> ${line}\r`).join('\n'),
+    [`\uFEFFRequest URL: ${PUBLIC_URL}${target}`, 'Request method: POST', ...lines].join('\n'),
+    [':method: POST', ':scheme: https', `:path: ${target}`, ...lines].join('\n'),
+    JSON.stringify({ ':path': target, ...headers }, null, 2),
+    JSON.stringify({ ':path': target, ...Object.fromEntries(listed) }),
+  ]) {
+    assert.equal((await judge(block)).stdout, 'valid\n', block);
+  }
+  const { status, stderr } = await judge(`Accept: */*\n-H 'Authorization: Bearer ${SECRET}'`);
+  assert.equal(status, 2);
+  assert.match(stderr, /Line 2 of the headers/);
+  assert(!stderr.includes(SECRET));
+});
+
+test('`verify` names the cause for a compressed or re-encoded file too', async () => {
+  const headers = { 'Content-Encoding': 'gzip' };
+  const old = await signed('standard-webhooks', { body: gzipSync('{}'), headers, at: 1e12 });
+  assert.match((await verify('standard-webhooks', old)).stdout, /^invalid \(clock_skew\)/);
+  for (const [file, advice] of [
+    [gzipSync('{}'), /add --header 'Content-Encoding: gzip'/],
+    [Buffer.from('\uFEFF{}', 'utf16le'), /UTF-16/],
+  ]) {
+    assert.match((await verify('github', await withBody('github', '{}', file))).stdout, advice);
+  }
 });

@@ -355,6 +355,26 @@ test('what is wrong with a verified event is named, and only some of it earns a 
   }
 });
 
+test('an envelope of version "1" is one of version 1', async () => {
+  for (const [version, quarantine] of [
+    ['1', null],
+    ['2', 'unknown_version'],
+    [[1], 'unknown_version'],
+  ]) {
+    const { events } = await deliver(inbox, 'envelope', envelope({ schema_version: version }));
+    assert.equal(events[0].quarantine, quarantine);
+  }
+});
+
+test('a missing or misspelt Content-Type is no fault', async () => {
+  for (const name of ['token', 'hmac', 'github']) {
+    for (const type of [undefined, 'applications/json', 'Application/JSON; charset=UTF-8']) {
+      const { events } = await send(name, { body: '{"a":1}', headers: { 'Content-Type': type } });
+      assert.deepEqual([events[0].body, events[0].quarantine], ['{"a":1}', null]);
+    }
+  }
+});
+
 test('ids, sequences and times are read exactly', async () => {
   const [update] = (await send('telegram', { body: '{"update_id":18446744073709551617}' })).events;
   assert.equal(update.event_id, '18446744073709551617');

@@ -30,12 +30,22 @@ Scheme twilio_scheme(Hash hash) {
 }
 
 // `holder` points to the object with the three values; in a form they are fields.
-Scheme mailgun_scheme(const std::string& holder) {
-  return {.signature = in_body(holder + "/signature"),
+Scheme mailgun_scheme(const std::string& holder, const char* signature = "/signature") {
+  return {.signature = in_body(holder + signature),
           .message = "{timestamp}{nonce}",
           .timestamp = in_body(holder + "/timestamp"),
           .nonce = in_body(holder + "/token")};
 }
+
+// A message's id returns with each of its statuses, in a group once for each member, and when the
+// message is taken back.
+constexpr const char* kMetaId =
+    "/entry/0/changes/0/value/messages/0/id | "
+    "{/entry/0/changes/0/value/statuses/0/id}:{/entry/0/changes/0/value/statuses/0/status}:"
+    "{/entry/0/changes/0/value/statuses/0/recipient_participant_id} | "
+    "{/entry/0/changes/0/value/statuses/0/id}:{/entry/0/changes/0/value/statuses/0/status} | "
+    "{/entry/0/messaging/0/message/mid}:deleted={/entry/0/messaging/0/message/is_deleted} | "
+    "/entry/0/messaging/0/message/mid";
 
 constexpr std::string_view kDiscordHint =
     "Use the Public Key from the application's General Information page.";
@@ -90,6 +100,8 @@ std::vector<Preset> messaging_presets() {
                     .key = Encoding::base64,
                     .copy_field = "chatwork_webhook_signature"}},
        .fallback = Fallback::content,
+       // A body holds its message's id and time, and its stored URL holds its signature.
+       .least_window = 180 * 24h,
        .type = "/webhook_event_type",
        .occurred_at = "/webhook_event_time",
        .reply = empty_200(),
@@ -122,6 +134,7 @@ std::vector<Preset> messaging_presets() {
        .reply = json_response(204, ""),
        .deadline = 3s,
        .retry_span = 10min,
+       .retry_tolerance = "10m",
        .verified_handshake = discord_events_ping},
 
       {.name = "telegram",
@@ -142,9 +155,7 @@ std::vector<Preset> messaging_presets() {
        .schemes = {{.signature = in_header("X-Hub-Signature-256"), .prefix = "sha256="}},
        .batch = Batch{{"entry", "changes|messaging|standby", "value", "messages|statuses"},
                       {"contacts", "/wa_id", "/from|/recipient_id"}},
-       .id = "/entry/0/changes/0/value/messages/0/id | "
-             "{/entry/0/changes/0/value/statuses/0/id}:{/entry/0/changes/0/value/statuses/0/status}"
-             " | /entry/0/messaging/0/message/mid",
+       .id = kMetaId,
        .fallback = Fallback::content,
        .type = "/entry/0/changes/0/field | /object",
        .occurred_at = "/entry/0/changes/0/value/messages/0/timestamp | "
@@ -169,6 +180,7 @@ std::vector<Preset> messaging_presets() {
        .reply = empty_200(),
        .deadline = 3s,
        .retry_span = 90min,
+       .retry_tolerance = "90m",
        .own_headers = {"x-zm-trackingid"},
        .verified_handshake = zoom_validation,
        .sample = {"meeting.started", "",
@@ -207,20 +219,24 @@ std::vector<Preset> messaging_presets() {
        .fallback = Fallback::content,
        .type = "/0/event",
        .occurred_at = "/0/timestamp",
-       .retry_span = 24h},
+       .retry_span = 24h,
+       .retry_tolerance = "24h"},
 
       {.name = "mailgun",
        .title = "Mailgun",
        .secret_hint = "Use the account's HTTP webhook signing key.",
-       .schemes = {mailgun_scheme("/signature"), mailgun_scheme("")},
+       .schemes = {mailgun_scheme("/signature"), mailgun_scheme(""),
+                   mailgun_scheme("/signature", "/parent-signature")},
        .body = BodyRule::as_declared,
-       .id = "/event-data/id | {/Message-Id}:{/recipient}",
+       // Its test events of different types share an id.
+       .id = "{/event-data/id}:{/event-data/event} | /event-data/id | {/Message-Id}:{/recipient}",
        .id_lasts = false,
        .fallback = Fallback::content,
        .type = "/event-data/event",
        .occurred_at = "/event-data/timestamp",
        .reply = empty_200(),
        .retry_span = 9h,
+       .retry_tolerance = "9h",
        .sample = {"delivered", "",
                   R"({"signature":{"timestamp":"","token":"","signature":""},"event-data":{)"
                   R"("id":"$ID","event":"$TYPE","timestamp":$SECONDS,)"
