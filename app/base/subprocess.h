@@ -36,8 +36,13 @@ std::vector<std::string> minimal_environment();
 // The file that `subprocess` would start, or why it could not.
 Result<std::string> find_program(const Subprocess& subprocess);
 
+struct StartFailure {
+  std::string message;
+  bool may_pass = false;  // the system was short of something, or the file was being written
+};
+
 // The program gets a process group of its own. A timeout or a stop ends that whole group, with
-// SIGTERM and then SIGKILL. An error means that the program could not be started.
-Result<SubprocessEnd> run_subprocess(const Subprocess& subprocess);
+// SIGTERM and then SIGKILL.
+Result<SubprocessEnd, StartFailure> run_subprocess(const Subprocess& subprocess);
 
 }  // namespace ukebako

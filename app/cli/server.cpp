@@ -23,7 +23,7 @@ Result<std::optional<net::Identity>> identity_of(const config::Port& port) {
 
 }  // namespace
 
-Server::Server(std::shared_ptr<const config::Config> config)
+Server::Server(const std::shared_ptr<const config::Config>& config)
     : live_(config),
       status_{.started_at = clock_.now()},
       store_(must(store::Store::open({.data_dir = config->data_dir}))),

@@ -19,7 +19,7 @@ namespace ukebako::cli {
 class Server {
  public:
   // Takes the data folder and the ports, or throws a Failure. Nothing runs until start().
-  explicit Server(std::shared_ptr<const config::Config> config);
+  explicit Server(const std::shared_ptr<const config::Config>& config);
 
   void start();
 

@@ -71,7 +71,7 @@ class CommandDestination : public Destination {
     if (!environment) return {Verdict::permanent, environment.error().message};
 
     CommandOutput output(attempt, secrets_);
-    const Result<SubprocessEnd> end = run_subprocess(
+    const auto end = run_subprocess(
         {.arguments = command_.run,
          .environment = *std::move(environment),
          .directory = command_.cwd,
@@ -79,7 +79,9 @@ class CommandDestination : public Destination {
          .timeout = settings_.timeout,
          .stop = attempt.stop,
          .on_output = [&](auto stream, std::string_view piece) { output.take(stream, piece); }});
-    if (!end) return {Verdict::permanent, end.error().message};
+    if (!end) {
+      return {end.error().may_pass ? Verdict::retry : Verdict::permanent, end.error().message};
+    }
     Outcome outcome = judge_end(*end);
     output.finish(outcome);
     return outcome;

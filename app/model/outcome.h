@@ -28,7 +28,7 @@ constexpr auto names_of(Verdict /*tag*/) {
 enum class Symptom {
   none,
   unreachable,  // no connection was made, so the event cannot be to blame
-  down,         // no answer in time, a lost connection, or a gateway's 502, 503 or 504
+  down,         // no answer in time, a lost connection, or a gateway's error such as 502
   erring,     // answered with an error, which is the destination's fault if other events get it too
   throttled,  // asked us to slow down
   gone,       // asked us to stop for good

@@ -164,8 +164,8 @@ Address client_address(const Address& peer, const Headers& headers,
     for (const std::string_view entry : split(field.value, ',')) hops.push_back(trim(entry));
   }
   Address client = peer;
-  for (auto hop = hops.rbegin(); hop != hops.rend(); ++hop) {
-    const auto address = forwarded_address(*hop);
+  for (; !hops.empty(); hops.pop_back()) {
+    const auto address = forwarded_address(hops.back());
     if (!address) return {};
     client = *address;
     if (!any_contains(trusted_proxies, client)) break;

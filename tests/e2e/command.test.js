@@ -141,6 +141,16 @@ for (const [name, script, cause] of [
   });
 }
 
+test('a script that is being written cannot start, and is retried', async (t) => {
+  const inbox = await launch(t, 'true', { extra: `retry = [${Array(300).fill('"200ms"')}]` });
+  await inbox.settled();
+  const writing = fs.openSync(inbox.path('job.sh'), 'a');
+  await inbox.post('in', token());
+  await until(() => inbox.sql(`SELECT 1 FROM attempts WHERE outcome = 'retry'`).length);
+  fs.closeSync(writing);
+  assert.equal((await attempts(inbox)).at(-1).outcome, 'ok');
+});
+
 test('a value that no variable can hold fails with its name', async (t) => {
   const extra = 'env = { TEXT = { value = "/text" } }';
   const inbox = await launch(t, 'true', { extra, body: { text: 'a\0b' } });

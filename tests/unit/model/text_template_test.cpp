@@ -15,7 +15,7 @@ std::string filled(std::string_view text) {
 }
 
 TEST_CASE("a template escapes its values and not its own text") {
-  CHECK(filled("") == "");
+  CHECK(filled("").empty());
   CHECK(filled("{event:source}: {header:x-kind} {query:q}") == "<github>: <push> <a b>");
   CHECK(filled("{/id}{/missing}") == "<12345678901234567890><>");
   CHECK(filled("{{{/id}}} }") == "{<12345678901234567890>} }");
