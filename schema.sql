@@ -229,7 +229,7 @@ CREATE TABLE replies (
   body         BLOB NOT NULL
 ) STRICT;
 
--- The newest event that each lane has attempted. It outlives the event.
+-- The newest event that each lane has attempted. It outlives the event, and is never pruned.
 CREATE TABLE lane_marks (
   destination TEXT NOT NULL,
   lane        TEXT NOT NULL,

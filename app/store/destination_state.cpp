@@ -1,5 +1,7 @@
 #include "store/destination_state.h"
 
+#include "store/lanes.h"
+
 namespace ukebako::store {
 namespace {
 
@@ -8,8 +10,10 @@ constexpr EventNumber kEventsRenamedAtOnce = 1000;
 void rename_destination_state(Connection& db, std::string_view from, std::string_view to) {
   db.execute("UPDATE OR REPLACE destination_state SET destination = ? WHERE destination = ?", to,
              from);
-  db.execute("UPDATE OR REPLACE lane_marks SET destination = ? WHERE destination = ?", to, from);
-  db.execute("UPDATE OR REPLACE script_values SET destination = ? WHERE destination = ?", to, from);
+  move_lane_marks(db, from, to);
+  // The new name may have run for a while already, and then its values are the later ones.
+  db.execute("UPDATE OR IGNORE script_values SET destination = ? WHERE destination = ?", to, from);
+  db.execute("DELETE FROM script_values WHERE destination = ?", from);
 }
 
 }  // namespace

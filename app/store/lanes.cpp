@@ -75,14 +75,14 @@ class Lane {
                                      destination_, name_));
   }
 
-  // Under `latest` a lane is always short. Under `sequence` it may be long, so the index narrows
-  // it.
+  // Under `latest` only force makes a lane long. Under `sequence` the index narrows it.
   void skip_overtaken(Time now) {
     std::optional<Place> bar = mark();
     std::vector<Member> suspects;
     if (order_ == Order::latest) {
-      suspects = members("");
-      for (const Member& member : suspects) {
+      suspects = members("AND status = 'pending' AND NOT forced");
+      if (suspects.empty()) return;
+      for (const Member& member : members("")) {
         const Place place = place_of(member.event);
         if (!bar || is_overtaken(order_, *bar, place)) bar = place;
       }
@@ -156,6 +156,15 @@ std::optional<EventNumber> arrange_lane_batch(Connection& db, std::string_view d
   return events.back();
 }
 
+// A new name may have run for a while before it takes over the old one's marks. The higher stays.
+std::string merge_lane_marks(std::string_view select) {
+  return std::string("INSERT INTO lane_marks ").append(select).append(R"(
+      ON CONFLICT DO UPDATE
+      SET (event, sequence, sent_at, received_at) =
+          (excluded.event, excluded.sequence, excluded.sent_at, excluded.received_at)
+      WHERE iif(excluded.sequence <> sequence, excluded.sequence > sequence, excluded.event > event))");
+}
+
 }  // namespace
 
 void enqueue(Connection& db, EventNumber event, std::string_view destination,
@@ -196,9 +205,20 @@ void rename_lanes(Connection& db, std::string_view old_source, std::string_view 
                 WHERE lane IS NOT NULL AND finished_at IS NULL
                   AND substr(lane, 1, length(?1) + 1) = ?1 || '/')",
              old_source, new_source);
-  db.execute(R"(UPDATE OR REPLACE lane_marks SET lane = ?2 || substr(lane, length(?1) + 1)
-                WHERE substr(lane, 1, length(?1) + 1) = ?1 || '/')",
-             old_source, new_source);
+  static const std::string sql = merge_lane_marks(R"(
+      SELECT destination, ?2 || substr(lane, length(?1) + 1), event, sequence, sent_at, received_at
+      FROM lane_marks WHERE substr(lane, 1, length(?1) + 1) = ?1 || '/')");
+  db.execute(sql, old_source, new_source);
+  db.execute("DELETE FROM lane_marks WHERE substr(lane, 1, length(?1) + 1) = ?1 || '/'",
+             old_source);
+}
+
+void move_lane_marks(Connection& db, std::string_view from, std::string_view to) {
+  static const std::string sql = merge_lane_marks(
+      "SELECT ?, lane, event, sequence, sent_at, received_at FROM lane_marks WHERE destination = "
+      "?");
+  db.execute(sql, to, from);
+  db.execute("DELETE FROM lane_marks WHERE destination = ?", from);
 }
 
 }  // namespace ukebako::store

@@ -30,4 +30,7 @@ bool arrange_lanes(Connection& db, std::string_view destination, DestinationReco
 // For a source that is renamed.
 void rename_lanes(Connection& db, std::string_view old_source, std::string_view new_source);
 
+// For a destination that is renamed.
+void move_lane_marks(Connection& db, std::string_view from, std::string_view to);
+
 }  // namespace ukebako::store

@@ -96,20 +96,20 @@ class Performance {
     if (subject->event.body_sha256 != preparation.event.body_sha256) {
       return not_applicable(fmt::format("Event {} was just corrected by its sender.", number));
     }
-    std::string done;
+    Performed done;
     switch (action_.kind) {
       case ActionKind::retry: done = retry(*subject); break;
       case ActionKind::replay: done = replay(*subject, preparation.route); break;
-      case ActionKind::release: done = release(subject->event, preparation.envelope); break;
-      case ActionKind::cancel: done = cancel(*subject); break;
-      case ActionKind::remove: return remove(*subject);
+      case ActionKind::release: done = {release(subject->event, preparation.envelope)}; break;
+      case ActionKind::cancel: done = {cancel(*subject)}; break;
+      case ActionKind::remove: return Performed{remove(*subject)};
     }
-    store::add_history(db_, number, action_, done, now_);
+    store::add_history(db_, number, action_, done.sentence, now_);
     return done;
   }
 
  private:
-  std::string retry(const Eligible& subject) {
+  Performed retry(const Eligible& subject) {
     std::vector<std::string> names;
     for (const Delivery& delivery : subject.deliveries) {
       if (delivery.status != DeliveryStatus::failed) continue;
@@ -120,9 +120,9 @@ class Performance {
     return report_queued(subject.event.number, "retry", names);
   }
 
-  std::string replay(const Eligible& subject, const Route& found) {
+  Performed replay(const Eligible& subject, const Route& found) {
     const std::vector<std::string>& names = found.destinations;
-    if (names.empty()) return "Nothing was queued. " + found.note;
+    if (names.empty()) return {"Nothing was queued. " + found.note};
     for (const Delivery& delivery : subject.deliveries) {
       const bool is_wanted = std::count(names.begin(), names.end(), delivery.destination) > 0;
       if (is_wanted || delivery.status != DeliveryStatus::failed) continue;
@@ -137,8 +137,8 @@ class Performance {
   }
 
   // The guard of an order may have skipped a delivery at once, which the operator should hear.
-  std::string report_queued(EventNumber event, std::string_view what,
-                            const std::vector<std::string>& names) {
+  Performed report_queued(EventNumber event, std::string_view what,
+                          const std::vector<std::string>& names) {
     store::settle_event(db_, event, now_);
     std::vector<std::string> sentences;
     std::vector<std::string> queued;
@@ -148,7 +148,7 @@ class Performance {
         queued.push_back(name);
         aftermath_.destinations.insert(name);
       } else {
-        sentences.push_back(fmt::format("Skipped at {} as {}; force would run it.", name,
+        sentences.push_back(fmt::format("Skipped at {} as {}; a forced replay would run it.", name,
                                         name_of(delivery.ending.value())));
       }
     }
@@ -156,7 +156,7 @@ class Performance {
       sentences.insert(sentences.begin(),
                        fmt::format("Queued for a {} at {}.", what, join(queued, ", ")));
     }
-    return join(sentences, " ");
+    return {join(sentences, " "), queued.empty()};
   }
 
   std::string release(const store::EventState& event, const std::optional<Envelope>& envelope) {

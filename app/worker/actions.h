@@ -13,8 +13,12 @@
 
 namespace ukebako::worker {
 
-// A sentence that says what was done, or why not.
-using ActionResult = Result<std::string, Refusal>;
+struct Performed {
+  std::string sentence;
+  bool is_skipped = false;  // nothing will run, because the guards of an order ruled it all out
+};
+
+using ActionResult = Result<Performed, Refusal>;
 
 // What is wrong with an action whatever its event.
 std::optional<Refusal> check_action(Context& context, const Action& action);

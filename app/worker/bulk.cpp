@@ -84,8 +84,9 @@ Result<BulkJob, Refusal> BulkJobs::start(const Action& action, std::string query
 
 std::vector<BulkJob> BulkJobs::list() const {
   const std::lock_guard lock(mutex_);
-  std::vector<BulkJob> reports;
-  for (auto job = jobs_.rbegin(); job != jobs_.rend(); ++job) reports.push_back(job->report);
+  std::vector<BulkJob> reports(jobs_.size());
+  std::transform(jobs_.rbegin(), jobs_.rend(), reports.begin(),
+                 [](const Job& job) { return job.report; });
   return reports;
 }
 
@@ -127,8 +128,13 @@ void BulkJobs::work_on(Job& job) {
   for (std::size_t i = 0; i < results->size(); ++i) {
     const ActionResult& result = (*results)[i];
     job.remaining.erase(events[i]);
-    ++(result ? report.done : report.refused);
-    if (!result) report.message = result.error().message;
+    if (result && !result->is_skipped) {
+      ++report.done;
+      continue;
+    }
+    ++report.refused;
+    report.message =
+        result ? fmt::format("Event {}: {}", events[i], result->sentence) : result.error().message;
   }
   if (!job.remaining.empty()) return;
   report.state = BulkState::finished;

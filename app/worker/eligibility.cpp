@@ -48,8 +48,9 @@ std::optional<std::string> obstacle(const Action& action, const Eligible& subjec
 Result<Eligible, Refusal> check_eligible(store::Connection& db, const Action& action,
                                          EventNumber number) {
   const std::optional<store::EventState> event = store::load_event_state(db, number);
-  if (!event)
+  if (!event) {
     return Refusal{Refusal::Kind::not_found, fmt::format("There is no event {}.", number)};
+  }
 
   Eligible subject{*event, store::deliveries_of_event(db, number)};
   if (action.destination) {

@@ -1,6 +1,5 @@
 #include "worker/outlets.h"
 
-#include <stdexcept>
 #include <utility>
 
 #include "base/log.h"
@@ -9,13 +8,6 @@
 
 namespace ukebako::worker {
 namespace {
-
-template <typename Job>
-auto write_or_throw(store::Store& store, const Job& job) {
-  auto result = store.write(job);
-  if (!result) throw std::runtime_error(result.error().message);
-  return *std::move(result);
-}
 
 // Whoever restarts or reloads may have mended the cause, so the next probe is not put off.
 void hasten_probes(store::Connection& db, const config::Config& config, Time now) {
@@ -67,9 +59,8 @@ void Outlets::rename(const std::string& from, const std::string& to) {
   if (Outlet* outlet = find(to)) outlet->set_link(nullptr);
   int batches = 0;
   for (std::optional<EventNumber> after = 0; after; ++batches) {
-    after = write_or_throw(context_.store, [&](store::Connection& db) {
-      return store::rename_destination(db, from, to, *after);
-    });
+    after = context_.store.write_or_throw(
+        [&](store::Connection& db) { return store::rename_destination(db, from, to, *after); });
   }
   if (batches > 1) log::info("The deliveries of {} now belong to {}.", from, to);
 
@@ -91,7 +82,7 @@ void Outlets::recover() {
     }
     return closed;
   };
-  for (const auto& [finished, recorded] : write_or_throw(context_.store, close_attempts)) {
+  for (const auto& [finished, recorded] : context_.store.write_or_throw(close_attempts)) {
     announce(context_, finished, recorded);
   }
 }

@@ -43,7 +43,7 @@ struct BulkJob : BulkCount {
   Time started_at;
   BulkState state = BulkState::running;
   std::int64_t done = 0;     // events acted on so far
-  std::int64_t refused = 0;  // events that turned out to be in no state for it
+  std::int64_t refused = 0;  // events in no state for it after all, or skipped by their order
   std::string message;       // why it failed, or else the last refusal
 };
 

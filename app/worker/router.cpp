@@ -2,7 +2,6 @@
 
 #include <map>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -73,9 +72,8 @@ RouterRound route_pending(Context& context, Outlets& outlets) {
     batch.add(event, route(context.store, *in_force.config, event));
     if (batch.bytes_loaded >= kBytesRoutedAtOnce) break;
   }
-  const Result<> written =
-      context.store.write([&](store::Connection& db) { batch.write(db, context.clock.now()); });
-  if (!written) throw std::runtime_error(written.error().message);
+  context.store.write_or_throw(
+      [&](store::Connection& db) { batch.write(db, context.clock.now()); });
 
   for (const std::string& destination : batch.destinations) outlets.wake(destination);
   for (const store::EventState& event : events) context.watchers.signal(event.number);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <stdexcept>
 #include <thread>
 #include <utility>
 
@@ -217,13 +216,13 @@ Result<std::string, Refusal> Worker::act(const Action& action, EventNumber event
   const auto results = perform(parts_->context, parts_->outlets, action, {&event, 1});
   if (!results) return Refusal{Refusal::Kind::unavailable, results.error().message};
   const ActionResult& result = results->front();
-  if (!result) return result;
-  log::info("Event {}: {}", event, *result);
+  if (!result) return result.error();
+  log::info("Event {}: {}", event, result->sentence);
   wake();
   if (action.kind == ActionKind::cancel && parts_->is_running) {
     parts_->await_cancelled_attempts(event);
   }
-  return result;
+  return result->sentence;
 }
 
 Result<BulkCount, Refusal> Worker::count_bulk(const Action& action, const EventPages& pages) {

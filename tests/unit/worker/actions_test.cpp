@@ -171,6 +171,27 @@ TEST_CASE_METHOD(Desk, "A bulk action counts first, runs oldest first, and can b
   CHECK(count("succeeded") == "499");
 }
 
+TEST_CASE_METHOD(Desk, "A bulk retry does not count as done what its order skips") {
+  configure(destination("app", "order = 'latest'"));
+  always(kBroken);
+  for (int i = 0; i < 2; ++i) {
+    receive_many(1);
+    worker->drain();
+  }
+  always(kOk);
+  const EventNumber last = std::stoll(ask("SELECT max(event) FROM deliveries"));
+  const auto job = worker->start_bulk({ActionKind::retry}, "", up_to(last));
+  worker->drain();
+  const worker::BulkJob report = worker->bulk_job(job->id).value();
+  CHECK(report.done == 1);
+  CHECK(report.refused == 1);
+  CHECK(report.message == "Event 1: Skipped at app as superseded; a forced replay would run it.");
+
+  REQUIRE(worker->act({.kind = ActionKind::replay, .force = true}, 1));
+  worker->drain();
+  CHECK(fates() == "succeeded succeeded");
+}
+
 TEST_CASE_METHOD(Desk, "A bulk cancel does not start what waits behind a lane's head") {
   configure(destination("app", "order = 'arrival'"));
   only(1, kAgain);

@@ -7,6 +7,7 @@
 
 #include "store/deliveries.h"
 #include "store/event_states.h"
+#include "store/lanes.h"
 #include "worker/rig.h"
 
 namespace ukebako::test {
@@ -169,6 +170,25 @@ TEST_CASE_METHOD(Rig, "A renamed destination keeps its running attempt, its queu
   CHECK(calls().back().destination == "new");
   CHECK(fates() == "succeeded succeeded stale");
   CHECK(ask("SELECT DISTINCT destination FROM delivery_counts") == "new");
+}
+
+TEST_CASE_METHOD(Rig, "A rename that comes late keeps the higher guards and the later values") {
+  configure("");
+  change(R"(INSERT INTO lane_marks (destination, lane, event, sequence, received_at) VALUES
+              ('old', 's/a', 1, 9, 0), ('old', 's/b', 2, 1, 0), ('old', 's/c', 3, NULL, 0),
+              ('new', 's/a', 4, 2, 0), ('new', 's/b', 5, 7, 0), ('new', 's/c', 6, NULL, 0),
+              ('new', 't/a', 7, 3, 0), ('new', 't/b', 8, 8, 0);
+            INSERT INTO script_values (destination, scope, key, value) VALUES
+              ('old', '', 'k', 'earlier'), ('old', '', 'l', 'only'), ('new', '', 'k', 'later'))");
+  const auto marks = [&] {
+    return ask("SELECT destination || ':' || lane || event FROM lane_marks ORDER BY 1");
+  };
+  configure(ordered("sequence", "new") + "renamed_from = 'old'");
+  CHECK(marks() == "new:s/a1 new:s/b5 new:s/c6 new:t/a7 new:t/b8");
+  CHECK(ask("SELECT destination || ':' || value FROM script_values ORDER BY key") ==
+        "new:later new:only");
+  REQUIRE(store->write([](store::Connection& db) { store::rename_lanes(db, "s", "t"); }));
+  CHECK(marks() == "new:t/a1 new:t/b8 new:t/c6");
 }
 
 TEST_CASE_METHOD(Rig, "A rename moves a long backlog, and a pause with it") {
