@@ -73,8 +73,9 @@ void expose_requests(Exposition& out, const ProcessStatus& process, const config
       counts[{source.first, result}] = 0;
     }
   }
-  for (const ProcessStatus::Requests& it : process.requests)
-    counts[{it.source, it.result}] = it.count;
+  for (const ProcessStatus::Requests& it : process.requests) {
+    counts[{it.source, it.result}] = static_cast<std::int64_t>(it.count);
+  }
   out.metric("ukebako_requests_total", "Requests to the receiving port since the start.");
   for (const auto& [key, count] : counts) {
     out.sample(count, {{"source", key.first}, {"result", key.second}});

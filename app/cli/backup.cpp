@@ -15,7 +15,7 @@ namespace ukebako::cli {
 namespace {
 
 std::string describe_backup(const store::DatabaseFacts& facts) {
-  const std::string events = counted(facts.events, "event");
+  std::string events = counted(facts.events, "event");
   if (!facts.last_received_at) return events;
   return fmt::format("{}, the last received at {}", events, to_rfc3339(*facts.last_received_at));
 }

@@ -127,7 +127,7 @@ std::string overview_help(const Invocation& call) {
   if (is_top) examples = {"ukebako init && ukebako serve", "ukebako events list --help"};
   lay_out_help(parser, kCommandColumn, join(examples, "\n"));
   if (is_top) {
-    parser.add_flag("--version", "Print the version");
+    parser.add_flag("--version")->description("Print the version");
     parser
         .add_option("--config", CLI::callback_t(),
                     wrapped_help("The configuration; by default $UKEBAKO_CONFIG, then "

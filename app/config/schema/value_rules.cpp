@@ -39,7 +39,7 @@ std::string canonical_json(JsonView value) {
 }
 
 template <typename Test>
-Rule make_rule(std::optional<JsonKind> concerns, std::string complaint, Test passes) {
+Rule make_rule(std::optional<JsonKind> concerns, const std::string& complaint, Test passes) {
   return [=](JsonView value) -> std::optional<std::string> {
     if ((concerns && value.kind() != concerns) || passes(value)) return std::nullopt;
     return complaint;
