@@ -98,6 +98,10 @@ Starter starter_for(const signing::Preset& preset, const std::string& data_dir) 
   starter.files = {{fmt::format("{}.secret", preset.name), signing::starter_secret(preset) + '\n'}};
 
   if (preset.schemes.empty()) text += kStarterSignature;
+  if (!preset.retry_tolerance.empty()) {
+    text += fmt::format("tolerance = \"{}\"  # a retry may keep the time of its first try\n",
+                        preset.retry_tolerance);
+  }
   if (preset.takes_verify_token) {
     const std::string file = fmt::format("{}-verify.secret", preset.name);
     text +=

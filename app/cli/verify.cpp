@@ -104,8 +104,8 @@ Exit run_verify(const Arguments& arguments) {
   };
 
   auto verified = judge();
-  const bool is_signed = verified || verified.error().cause == signing::Cause::clock_skew;
-  if (!is_signed && inflate_captured_body(captured.request, named.source.max_body)) {
+  if (!verified && verified.error().may_be_about_the_body() &&
+      inflate_captured_body(captured.request, named.source.max_body)) {
     verified = judge();
   }
   if (verified) {

@@ -99,7 +99,9 @@ Result<signing::Verified, Rejection> Visit::verify() {
   if (!inflated) return inflated.error();
   if (*inflated) {
     document_.emplace(request_);
-    if (!verified) verified = signing::verify(profile_, *document_, url, now);
+    if (!verified && verified.error().may_be_about_the_body()) {
+      verified = signing::verify(profile_, *document_, url, now);
+    }
   }
   if (!verified) return explain(verified.error(), url);
   return *std::move(verified);

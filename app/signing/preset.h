@@ -75,8 +75,7 @@ struct Preset {
   bool punishes_4xx = false;         // so a malformed request gets the reply for success
   std::optional<Duration> deadline;  // for the reply; none where the provider states none
   Duration retry_span{};             // zero: it does not retry, or does not say for how long
-  std::string_view
-      retry_tolerance;  // the `tolerance` to advise, if a retry may keep its first time
+  std::string_view retry_tolerance;  // to advise, if a retry may keep the time of its first try
   std::vector<std::string_view> own_headers;  // prefixes of those that describe an event
 
   bool delivers_by_get = false;

@@ -41,6 +41,9 @@ constexpr auto names_of(Cause /*tag*/) {
 struct Refusal {
   Cause cause;
   std::string message;  // for the operator, not for the sender
+
+  // If not, the signature was right, and other bytes need not be tried.
+  bool may_be_about_the_body() const { return cause != Cause::clock_skew; }
 };
 
 struct Verified {

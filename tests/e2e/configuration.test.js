@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { certificate } from './support/certificate.js';
 import { receiver, until } from './support/http.js';
 import { Inbox } from './support/inbox.js';
+import { signed } from './support/providers.js';
 import { envelope, source, token } from './support/senders.js';
 
 const modeOf = (file) => fs.statSync(file).mode & 0o777;
@@ -45,6 +46,14 @@ test("every provider's starter serves, and takes the event that init suggests", 
     assert.equal(await inbox.stop(), 0);
   }
   assert.deepEqual(unsendable.sort(), ['discord', 'discord-events', 'sendgrid']);
+});
+
+test('the starter takes a late retry from a provider that may not sign it afresh', async (t) => {
+  const inbox = await initialised(t, ['--provider', 'zoom']);
+  await inbox.start();
+  const key = inbox.read('zoom.secret').trim();
+  const late = await signed('zoom', { key, at: Date.now() - 3_600_000 });
+  assert.equal((await inbox.post('zoom', late)).status, 200);
 });
 
 test("the starter's commented examples are valid", async (t) => {

@@ -203,6 +203,15 @@ test('the server records the same causes, and no secret or expected signature', 
   for (const secret of [SECRET, OTHER, expected]) assert(!told.includes(secret));
 });
 
+test('the server names an old signature over compressed bytes as clock skew', async (t) => {
+  const own = await Inbox.serve(t, source('standard-webhooks'));
+  const headers = { 'Content-Encoding': 'gzip' };
+  const old = await signed('standard-webhooks', { body: gzipSync('{}'), headers, at: 1e12 });
+  assert.equal((await own.post('standard-webhooks', old)).status, 401);
+  const { reason } = await until(() => own.sql('SELECT reason FROM rejections')[0]);
+  assert.equal(reason, 'clock_skew');
+});
+
 test("`verify` agrees with GitHub's published value", async (t) => {
   const files = { 'test.secret': "It's a Secret to Everybody" };
   const own = await Inbox.create(t, source('github'), { files });

@@ -69,7 +69,7 @@ test('/healthz fails on both ports while events cannot be stored', async (t) => 
   };
   assert.deepEqual(await health(), [200, 200]);
 
-  inbox.configure(`${configuration()}\n[retention]\nmin_free_space = "2900GiB"`, SETTINGS);
+  inbox.configure(`${configuration()}\n[retention]\nmin_free_space = "900000000GiB"`, SETTINGS);
   assert.match(await inbox.reload(), /Reloaded/);
   assert.deepEqual(await health(), [503, 503]);
   assert.equal((await samples(inbox)).get('ukebako_storage_healthy'), 0);
