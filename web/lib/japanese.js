@@ -280,6 +280,7 @@ export const JAPANESE = {
   'The secret is decoded differently': 'シークレットのデコード方法が異なる',
   'The signature is encoded differently': '署名のエンコードが異なる',
   "The body's final line end changed": '本文末尾の改行が異なる',
+  'The body was reformatted': '本文が整形されている',
   'The signed URL differs': '署名された URL が異なる',
   'A token came again with other content': '同じトークンで別の内容が届いた',
   'Address not allowed': '許可されていないアドレス',
@@ -323,7 +324,7 @@ export const JAPANESE = {
     'イベントは保存されています。配信先を追加してからリプレイできます。',
   'From {names}': '受信元：{names}',
   'order: {order}': '順序：{order}',
-  'Deliveries are slowed down.': '配信の速度を落としています。',
+  'Deliveries are delayed.': '配信が遅れています。',
   'It seems to be down. Events wait while one delivery probes it.':
     '応答がありません。1件の配信で復旧を確かめる間、ほかは待機します。',
   'Events wait until you resume it.': '再開するまでイベントは待機します。',
@@ -362,6 +363,10 @@ export const JAPANESE = {
   Comma: 'カンマ',
   Semicolon: 'セミコロン',
   Tab: 'タブ',
+  'Dates such as 1/2/2026': '1/2/2026 のような日付',
+  'Keep as text': '文字列のまま',
+  'Month first': '月/日/年',
+  'Day first': '日/月/年',
   'Imported {n} row.|Imported {n} rows.': '{n}行を取り込みました。',
 
   // The signature checker

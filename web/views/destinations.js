@@ -14,7 +14,7 @@ import { listing } from './listing.js';
 
 /** @type {Record<Destination['state'], Phrase>} */
 const MEANINGS = {
-  active: 'Deliveries are slowed down.',
+  active: 'Deliveries are delayed.',
   held: 'It seems to be down. Events wait while one delivery probes it.',
   paused: 'Events wait until you resume it.',
   disabled: 'Events wait until you resume it.',

@@ -25,6 +25,7 @@ const CAUSES = {
   secret_encoding: 'The secret is decoded differently',
   signature_encoding: 'The signature is encoded differently',
   body_line_end: "The body's final line end changed",
+  body_reformatted: 'The body was reformatted',
   wrong_url: 'The signed URL differs',
   token_reused: 'A token came again with other content',
   address_not_allowed: 'Address not allowed',

@@ -24,6 +24,13 @@ const SEPARATORS = [
   ['tab', 'Tab'],
 ];
 
+/** @type {[string, Phrase][]} */
+const DATE_ORDERS = [
+  ['', 'Keep as text'],
+  ['month-first', 'Month first'],
+  ['day-first', 'Day first'],
+];
+
 /** @param {{book: string, name: string}} sheet */
 const pathOf = ({ book, name }) => `sheets/${encodeURIComponent(book)}/${encodeURIComponent(name)}`;
 
@@ -102,7 +109,11 @@ function pager({ sheet, next_cursor }, { q, order, cursor }) {
 async function upload(fields) {
   const text = (/** @type {string} */ name) => String(fields.get(name));
   const path = pathOf({ book: text('book'), name: text('name') });
-  const dialect = { encoding: text('encoding'), separator: text('separator') };
+  const dialect = {
+    encoding: text('encoding'),
+    separator: text('separator'),
+    dates: text('dates'),
+  };
   const options = { method: 'PUT', headers: { 'Content-Type': 'text/csv' } };
   const reply = await request(withParams(`${path}.csv`, dialect), {
     ...options,
@@ -117,14 +128,16 @@ async function upload(fields) {
 function askForUpload(sheet) {
   const accept = '.csv,.tsv,.txt';
   const encodings = ENCODINGS.map((name) => h('option', { value: name.toLowerCase() }, name));
-  const separators = SEPARATORS.map(([value, phrase]) => h('option', { value }, t(phrase)));
+  /** @param {[string, Phrase][]} choices */
+  const options = (choices) => choices.map(([value, phrase]) => h('option', { value }, t(phrase)));
   const content = [
     h('p', {}, t('The file replaces all that the sheet holds. A faulty file changes nothing.')),
     field(t('File'), h('input', { name: 'file', type: 'file', accept, required: true })),
     field(t('Book'), h('input', { name: 'book', value: sheet?.book, required: true })),
     field(t('Sheet'), h('input', { name: 'name', value: sheet?.name, required: true })),
     field(t('Encoding'), h('select', { name: 'encoding' }, encodings)),
-    field(t('Separator'), h('select', { name: 'separator' }, separators)),
+    field(t('Separator'), h('select', { name: 'separator' }, options(SEPARATORS))),
+    field(t('Dates such as 1/2/2026'), h('select', { name: 'dates' }, options(DATE_ORDERS))),
   ];
   openDialog(t('Upload CSV'), content, { label: t('Upload'), run: upload });
 }
