@@ -185,8 +185,8 @@ class EventFollower {
     std::vector<EventNumber> finished;
     std::set_difference(watched_.begin(), watched_.end(), open.begin(), open.end(),
                         std::back_inserter(finished), std::greater<>());
+    if (open.size() > kMaxWatched) open.erase(open.begin() + kMaxWatched, open.end());
     watched_ = std::move(open);
-    watched_.resize(std::min(watched_.size(), kMaxWatched));
     return finished;
   }
 
