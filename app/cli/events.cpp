@@ -167,8 +167,6 @@ class EventFollower {
 
   // A step of the events that were acted on, and of those that have arrived.
   std::vector<EventNumber> take_news(store::Connection& db) {
-    // A deleted event takes its history with it, whose numbers are then used again.
-    seen_history_ = std::min(seen_history_, store::newest_history_entry(db));
     std::vector<EventNumber> news = store::events_acted_on(db, seen_history_, kStep);
     const EventNumber newest = store::newest_event_number(db);
     is_behind_ = std::ssize(news) == kStep || seen_ + kStep < newest;
