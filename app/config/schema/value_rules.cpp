@@ -78,10 +78,10 @@ Result<Rule> type_rule(JsonView argument) {
   });
 }
 
-Rule equality_rule(const std::vector<JsonView>& values, std::string complaint) {
+Rule equality_rule(const std::vector<JsonView>& values, const std::string& complaint) {
   std::set<std::string> allowed;
   for (const JsonView value : values) allowed.insert(canonical_json(value));
-  return make_rule({}, std::move(complaint), [allowed](JsonView value) {
+  return make_rule({}, complaint, [allowed](JsonView value) {
     Effort::spend(value.raw().size());
     return allowed.contains(canonical_json(value));
   });
