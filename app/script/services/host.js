@@ -69,8 +69,11 @@ export const { load } = natives;
 export function withGaps(type, object) {
   /** @type {ProxyHandler<object>} */
   const gaps = {
-    get: (target, key, self) =>
-      key in target ? Reflect.get(target, key, self) : load('gaps.js').standIn(type, key),
+    get(target, key, self) {
+      // Every `await` asks for `then`, which must not cost each run the loading of gaps.js.
+      if (key in target || key === 'then') return Reflect.get(target, key, self);
+      return load('gaps.js').standIn(type, key);
+    },
   };
   return Object.setPrototypeOf(object, new Proxy({ toString: () => type }, gaps));
 }
