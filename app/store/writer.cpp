@@ -27,8 +27,8 @@ constexpr Duration kWorkTimeInBatch = 20ms;
 // A checkpoint runs after the callers have their answers, and never waits for a reader. But reads
 // that always overlap would keep the WAL from ever starting over, so past a larger size the writer
 // waits briefly for them. An outside reader can outlast that, hence the pause between such waits.
-constexpr int kCheckpointPages = 4000;
-constexpr int kRestartPages = 4 * kCheckpointPages;
+constexpr int kCheckpointPages = 2000;  // more would lengthen the wait of those who come meanwhile
+constexpr int kRestartPages = 8 * kCheckpointPages;
 constexpr int kRestartWaitMs = 250;
 constexpr Duration kRestartPause = 5s;
 
