@@ -1,7 +1,7 @@
 -- For wrk, with one thread. Sends the request in a file, with a fresh UUID in place of {id}. When
 -- the time is up it waits for the replies that are still due, so that the number of events stored
 -- can be held against the number acknowledged exactly. Its last line is JSON.
--- Arguments: FILE SECONDS SEED
+-- Arguments: FILE SECONDS SEED random|timed
 local ffi = require('ffi')
 ffi.cdef([[
   struct timespec { long seconds, nanoseconds; };
@@ -19,7 +19,13 @@ end
 
 local function hex4() return math.random(0, 0xffff) end
 
-local before, after, seconds, started, worker
+-- A UUID's first eight digits. Those of version 1 count ticks of 100 ns.
+local STARTS = {
+  random = function() return hex4() * 0x10000 + hex4() end,
+  timed = function() return math.floor(now() * 1e7) % 2 ^ 32 end,
+}
+
+local before, after, seconds, start_of_id, started, worker
 
 function setup(thread) worker = thread end
 
@@ -27,6 +33,7 @@ function init(args)
   before, after = assert(io.open(args[1], 'rb')):read('*a'):match('^(.-){id}(.*)$')
   seconds = tonumber(args[2])
   math.randomseed(tonumber(args[3]))
+  start_of_id = assert(STARTS[args[4]])
   -- wrk asks for one request only to look at it.
   sent, answered, acknowledged, elapsed = -1, 0, 0, 0
 end
@@ -36,8 +43,8 @@ function request()
   -- An empty request leaves its connection silent.
   if sent > 0 and now() - started >= seconds then return '' end
   sent = sent + 1
-  return before .. string.format('%04x%04x-%04x-%04x-%04x-%04x%04x%04x',
-    hex4(), hex4(), hex4(), hex4(), hex4(), hex4(), hex4(), hex4()) .. after
+  return before .. string.format('%08x-%04x-%04x-%04x-%04x%04x%04x',
+    start_of_id(), hex4(), hex4(), hex4(), hex4(), hex4(), hex4()) .. after
 end
 
 function response(status)

@@ -103,9 +103,11 @@ export function pages({ rounds, seconds, events }) {
 export function huge({ rounds, seconds, 'huge-events': events }) {
   return withEvents(events, async (inbox) => {
     const measures = [...describeFile(inbox, events), ...(await timePages(inbox, events, rounds))];
-    const { empty, full } = await inTurns(rounds, {
+    const { empty, full, timedIds } = await inTurns(rounds, {
       empty: () => using(ukebako(), (fresh) => round(fresh, { seconds })),
       full: () => round(inbox, { seconds }),
+      // These land side by side in the index of ids, where each random one needs its own page.
+      timedIds: () => round(inbox, { seconds, ids: 'timed' }),
     });
     return [
       ...measures,
@@ -114,6 +116,8 @@ export function huge({ rounds, seconds, 'huge-events': events }) {
       measure('This one against the empty one', 'x', ratio(full.rate, empty.rate), {
         atLeast: 0.7,
       }),
+      measure('Into this one, with time-based ids', 'requests/s', timedIds.rate),
+      measure('That against the empty one', 'x', ratio(timedIds.rate, empty.rate)),
       measure('Worker done after the last reply', 'ms', full.lag, { atMost: 200 }),
     ];
   });

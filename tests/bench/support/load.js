@@ -31,7 +31,7 @@ export function pushOf(size) {
 }
 
 // Posts one signed push over and over, each time under a fresh id. Every one must be acknowledged.
-export async function flood(origin, { seconds, size = 1024, reconnect = false }) {
+export async function flood(origin, { seconds, size = 1024, ids = 'random', reconnect = false }) {
   const { body, headers } = github(pushOf(size), { id: '{id}' });
   const head = [
     'POST /webhooks/github HTTP/1.1',
@@ -43,11 +43,13 @@ export async function flood(origin, { seconds, size = 1024, reconnect = false })
   const file = path.join(os.tmpdir(), 'request');
   fs.writeFileSync(file, `${head.join('\r\n')}\r\n\r\n${body}`);
 
-  const { status, stdout, stderr } = await run('wrk', [
+  const args = [
     ...['--threads=1', `--connections=${CONNECTIONS}`, '--timeout=30s'],
     ...[`--duration=${seconds + 30}s`, `--script=${SCRIPT}`, origin],
-    ...['--', file, `${seconds}`, `${randomInt(2 ** 47)}`],
-  ]);
+    ...['--', file, `${seconds}`, `${randomInt(2 ** 47)}`, ids],
+  ];
+  // OpenSSL's own defaults: on a system that prefers P-384, a handshake costs five times as much.
+  const { status, stdout, stderr } = await run('wrk', args, { env: { OPENSSL_CONF: os.devNull } });
   assert.equal(status, 0, `wrk failed: ${stderr}`);
   const result = JSON.parse(stdout.trim().split('\n').at(-1));
   assert(result.sent > 0 && result.acknowledged === result.sent, `Not all got a 2xx:\n${stdout}`);
