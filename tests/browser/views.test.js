@@ -198,3 +198,24 @@ columns = [["Item", "/item"]]`;
   await page.getByRole('link', { name: 'Row' }).click();
   await hasTexts(cells, ['item-5', 'item-50', 'item-51', 'item-52']);
 });
+
+test('an upload reads dates in the order that was chosen, or keeps them as text', async (t) => {
+  const inbox = await Inbox.serve(t, source('token'));
+  const page = await open(t, inbox, '#/sheets');
+  const dialog = page.getByRole('dialog');
+  const file = { name: 'a.csv', mimeType: 'text/csv', buffer: Buffer.from('Due\n1/2/2026\n') };
+
+  for (const [label, shown] of [
+    ['Month first', '2 Jan 2026, 00:00:00'],
+    ['Day first', '1 Feb 2026, 00:00:00'],
+    ['Keep as text', '1/2/2026'],
+  ]) {
+    await press(page, 'Upload CSV…');
+    await dialog.locator('[type=file]').setInputFiles(file);
+    await dialog.locator('[name=book]').fill('office');
+    await dialog.locator('[name=name]').fill('Bills');
+    await dialog.getByLabel('Dates such as 1/2/2026').selectOption({ label });
+    await press(dialog, 'Upload');
+    await hasTexts(page.locator('.grid td'), [shown]);
+  }
+});
