@@ -67,4 +67,5 @@ export function openDialog(title, content, confirmation) {
   dialog.addEventListener('close', () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
+  dialog.scrollTop = 0; // The focus on its button would scroll the title of a long one away.
 }
