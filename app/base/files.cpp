@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 namespace ukebako {
@@ -51,6 +52,12 @@ Result<> create_file(const std::string& path, std::string_view content, unsigned
   const Error error = file_error("write", path);
   unlink(path.c_str());
   return error;
+}
+
+std::size_t size_of_file(const std::string& path) {
+  std::error_code missing;
+  const std::uintmax_t size = std::filesystem::file_size(path, missing);
+  return missing ? 0 : size;
 }
 
 Result<> sync_path(const std::string& path) {

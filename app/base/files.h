@@ -34,6 +34,8 @@ std::string system_message(int error_number);
 
 Result<std::string> read_file(const std::string& path, std::size_t limit = 64 * kMiB);
 
+std::size_t size_of_file(const std::string& path);  // 0 if there is none
+
 // Writes and syncs a file that does not exist yet.
 Result<> create_file(const std::string& path, std::string_view content, unsigned mode = 0600);
 

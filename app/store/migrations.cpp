@@ -96,6 +96,14 @@ Result<int> check_format(const std::string& path, const Format& format) try {
 
 Result<std::unique_ptr<Connection>> open_for_writing(const std::string& path,
                                                      const Format& format) try {
+  // SQLite would delete that WAL, and with it what may be left of the events.
+  if (size_of_file(path) == 0 && size_of_file(path + "-wal") > 0) {
+    return Error{
+        fmt::format("{0} is missing or empty, but {0}-wal shows that it held data. Run `ukebako "
+                    "restore` with a "
+                    "backup, or move both away to start afresh.",
+                    path)};
+  }
   // Made here so that it is private; SQLite gives its other files the same mode.
   if (!std::filesystem::exists(path)) {
     if (const Result<> created = create_file(path, ""); !created) return created.error();
@@ -111,6 +119,7 @@ Result<std::unique_ptr<Connection>> open_for_writing(const std::string& path,
       return copied.error();
     }
   }
+  if (*version == 0) log::info("Making a new database, {}.", path);
   db->execute_script(kWriterSettings);
   if (*version < format.version()) bring_up_to_date(*db, *version, format);
   db->execute_script("PRAGMA foreign_keys = ON");

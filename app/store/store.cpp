@@ -24,12 +24,6 @@ Result<> make_data_dir(const std::string& data_dir) {
   return Done{};
 }
 
-std::size_t size_of_store_file(const std::string& path) {
-  std::error_code missing;
-  const std::uintmax_t size = std::filesystem::file_size(path, missing);
-  return missing ? 0 : size;
-}
-
 }  // namespace
 
 std::string database_path(const std::string& data_dir) {
@@ -67,8 +61,8 @@ Store::Store(const StoreOptions& options, Descriptor lock, std::unique_ptr<Conne
 StoreHealth Store::health() {
   return {.fault = writer_.fault(),
           .free_space = writer_.free_space(),
-          .database_size = size_of_store_file(path_),
-          .wal_size = size_of_store_file(path_ + "-wal")};
+          .database_size = size_of_file(path_),
+          .wal_size = size_of_file(path_ + "-wal")};
 }
 
 }  // namespace ukebako::store

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 
 #include <algorithm>
@@ -37,12 +38,25 @@ int note_wal_pages(void* pages, sqlite3* /*db*/, const char* /*name*/, int count
   return SQLITE_OK;
 }
 
+int sqlite_code_of(const std::exception& fault) {
+  const auto* error = dynamic_cast<const SQLite::Exception*>(&fault);
+  return error == nullptr ? SQLITE_OK : error->getErrorCode() & 0xFF;
+}
+
 // A fault of the disk or the file, as opposed to one of a single job.
 bool is_storage_fault(const std::exception& fault) {
-  const auto* error = dynamic_cast<const SQLite::Exception*>(&fault);
-  const int code = error == nullptr ? SQLITE_OK : error->getErrorCode() & 0xFF;
+  const int code = sqlite_code_of(fault);
   return code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CORRUPT ||
          code == SQLITE_READONLY;
+}
+
+// Which files the database's names lead to.
+std::array<ino_t, 2> inodes_of_database(const std::string& path) {
+  const auto inode = [](const std::string& name) {
+    struct stat facts {};
+    return stat(name.c_str(), &facts) == 0 ? facts.st_ino : 0;
+  };
+  return {inode(path), inode(path + "-wal")};
 }
 
 }  // namespace
@@ -59,6 +73,9 @@ struct Writer::Job {
 
 Writer::Writer(std::unique_ptr<Connection> connection, std::string path)
     : connection_(std::move(connection)), path_(std::move(path)) {
+  // The first read makes the WAL.
+  connection_->execute_script("SELECT count(*) FROM sqlite_schema");
+  inodes_ = inodes_of_database(path_);
   // The hook takes the place of SQLite's automatic checkpoints.
   sqlite3_wal_hook(connection_->database().getHandle(), note_wal_pages, &wal_pages_);
   thread_ = std::thread([this] { serve(); });
@@ -124,7 +141,11 @@ std::size_t Writer::free_space() const {
   return disk.f_bavail * disk.f_frsize;
 }
 
-std::optional<Error> Writer::lack_of_space() const {
+std::optional<Error> Writer::bar_to_intake() const {
+  // Writing to a deleted file succeeds, and is lost when the process ends.
+  if (inodes_of_database(path_) != inodes_) {
+    return Error{fmt::format("{} or its WAL was deleted, moved or replaced while in use.", path_)};
+  }
   const std::size_t free = free_space();
   if (free >= min_free_space_) return std::nullopt;
   return Error{fmt::format("The disk has {} free, which is below the floor of {}.",
@@ -176,8 +197,12 @@ void Writer::commit(Jobs batch) {
     run_intake({batch.begin(), first_work});
     run_work({first_work, batch.end()});
     connection_->execute("COMMIT");
-    if (wal_pages_ > 0) note_result(std::nullopt);
+    // Damage may lie in the tables of events alone, so only storing one shows that intake works.
+    const auto has_stored = [](const Job* job) { return job->bytes > 0 && !job->error; };
+    if (std::any_of(batch.begin(), first_work, has_stored)) is_damaged_ = false;
+    if (wal_pages_ > 0 && !is_damaged_) note_result(std::nullopt);
   } catch (const std::exception& fault) {
+    if (sqlite_code_of(fault) == SQLITE_CORRUPT) is_damaged_ = true;
     if (connection_->in_transaction()) connection_->database().tryExec("ROLLBACK");
     const Error error{fmt::format("The database cannot be written: {}.", fault.what())};
     for (Job* job : batch) job->error = error;
@@ -188,8 +213,8 @@ void Writer::commit(Jobs batch) {
 // A savepoint copies every page that its job changes. These jobs come first and hardly ever fail,
 // so they go without: if one does fail, the transaction starts again without it.
 void Writer::run_intake(Jobs jobs) {
-  if (const std::optional<Error> no_room = jobs.empty() ? std::nullopt : lack_of_space()) {
-    for (Job* job : jobs) job->error = no_room;
+  if (const std::optional<Error> bar = jobs.empty() ? std::nullopt : bar_to_intake()) {
+    for (Job* job : jobs) job->error = bar;
   }
   const auto passes = [this](Job* job) { return job->error || attempt(*job); };
   while (!std::all_of(jobs.begin(), jobs.end(), passes)) {

@@ -3,6 +3,9 @@
 // Safe from any thread.
 #pragma once
 
+#include <sys/types.h>
+
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -56,7 +59,7 @@ class Writer {
   void note_result(std::optional<std::string> fault);
   void checkpoint();
   bool checkpoint_despite_readers(int mode);
-  std::optional<Error> lack_of_space() const;
+  std::optional<Error> bar_to_intake() const;
 
   const std::unique_ptr<Connection> connection_;
   const std::string path_;
@@ -65,6 +68,8 @@ class Writer {
   // These belong to the thread.
   int wal_pages_ = 0;  // after the last commit, or 0 if it wrote nothing
   bool owes_space_ = false;
+  bool is_damaged_ = false;
+  std::array<ino_t, 2> inodes_{};  // of the file and its WAL, when they were opened
   SteadyTime next_wal_restart_;
 
   std::mutex mutex_;
