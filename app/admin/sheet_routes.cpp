@@ -120,7 +120,24 @@ Reply get_sheet_csv(const Call& call) {
           }};
 }
 
-Result<> draft_sheet_import(const Call& call, WorkbookChanges& changes) try {
+bool is_book_in_use(const config::Config& config, const std::string& book) {
+  for (const auto& [name, destination] : config.destinations) {
+    const auto* sheet = std::get_if<config::SheetKind>(&destination.kind);
+    if (sheet != nullptr && sheet->book == book) return true;
+    const auto* script = std::get_if<config::ScriptKind>(&destination.kind);
+    if (script == nullptr) continue;
+    const auto maps_to_it = [&](const auto& entry) { return entry.second == book; };
+    if (script->book == book ||
+        std::any_of(script->books.begin(), script->books.end(), maps_to_it)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Returns the warnings.
+Result<std::vector<std::string>> draft_sheet_import(const Call& call,
+                                                    WorkbookChanges& changes) try {
   std::size_t size = 0;
   BookDraft book(call.workbooks, call.path("book"), size);
   SheetDraft& sheet = *book.find_or_add(call.path("sheet"));
@@ -129,8 +146,8 @@ Result<> draft_sheet_import(const Call& call, WorkbookChanges& changes) try {
                            call.parameter("separator").value_or(""),
                            call.parameter("dates").value_or("")};
   RowNumber number = 0;
-  Result<> read = rows_from_csv(call.request.body, options, call.config.time_zone,
-                                [&](const Row& row) { sheet.write(++number, pack(row)); });
+  auto read = rows_from_csv(call.request.body, options, call.config.time_zone,
+                            [&](const Row& row) { sheet.write(++number, pack(row)); });
   book.finish(changes);
   return read;
 } catch (const std::length_error& limit) {
@@ -149,14 +166,20 @@ Reply put_sheet_csv(const Call& call) {
     throw ApiError(409, "conflict",
                    "A script is using the book " + in_quotes(book) + ". Try again later.");
   }
-  if (const Result<> drafted = draft_sheet_import(call, changes); !drafted) {
-    throw ApiError(400, "invalid_csv", drafted.error().message + " Nothing was changed.");
+  auto warnings = draft_sheet_import(call, changes);
+  if (!warnings) {
+    throw ApiError(400, "invalid_csv", warnings.error().message + " Nothing was changed.");
+  }
+  if (!is_book_in_use(call.config, book)) {
+    warnings->push_back("No destination uses the book " + in_quotes(book) + '.');
   }
   const auto sheet = stored(call.store.write([&](store::Connection& db) {
     store::apply_workbook_changes(db, changes);
     return store::find_sheet(db, book, call.path("sheet")).value();
   }));
-  return json_response(200, to_text(sheet_json(sheet)));
+  Json reply = sheet_json(sheet);
+  reply["warnings"] = *warnings;
+  return json_response(200, to_text(reply));
 }
 
 }  // namespace

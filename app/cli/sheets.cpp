@@ -33,6 +33,9 @@ Exit import_sheet(const Arguments& arguments) {
   print_line(fmt::format("The sheet {} of {} now has {} and {}.", in_quotes(arguments.get("SHEET")),
                          in_quotes(arguments.get("BOOK")), counted(count("/rows"), "row"),
                          counted(count("/columns"), "column")));
+  sheet.at("/warnings").value().for_each([](std::string_view /*key*/, JsonView warning) {
+    print_line("warning: " + printable(warning.text()));
+  });
   return Exit::done;
 }
 

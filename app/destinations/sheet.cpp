@@ -7,7 +7,9 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "model/charset.h"
 #include "model/document.h"
+#include "model/form.h"
 #include "model/sheet_draft.h"
 
 namespace ukebako::destinations {
@@ -20,8 +22,9 @@ class SheetDestination final : public Destination {
       : zone_(zone), timeout_(timeout), kind_(kind), workbooks_(workbooks) {}
 
   Outcome attempt(const Attempt& attempt) override {
-    const Row values = select_values(attempt.event);
-    if (pack(values).width == 0) {
+    const Result<Row> values = select_values(attempt.event);
+    if (!values) return {Verdict::permanent, values.error().message};
+    if (pack(*values).width == 0) {
       return {Verdict::permanent, "The event has a value for none of the columns."};
     }
     auto changes = std::make_shared<WorkbookChanges>();
@@ -33,7 +36,7 @@ class SheetDestination final : public Destination {
     try {
       std::size_t size = 0;
       BookDraft book(workbooks_, kind_.book, size);
-      const RowNumber number = append(*book.find_or_add(kind_.sheet), values);
+      const RowNumber number = append(*book.find_or_add(kind_.sheet), *values);
       book.finish(*changes);
       return {.verdict = Verdict::ok,
               .summary = fmt::format("Added row {} to {}.", number, in_quotes(kind_.sheet)),
@@ -49,14 +52,19 @@ class SheetDestination final : public Destination {
     Row cells;
   };
 
-  Row select_values(const Event& event) const {
+  Result<Row> select_values(const Event& event) const {
     const Document document(event);
+    const auto charset = foreign_charset(event.request);
     Row values;
     for (const auto& column : kind_.columns) {
-      values.push_back(
-          column.value.text() == "event:received_at"
-              ? Cell{event.received_at}
-              : typed_cell(to_utf8(document.select(column.value).value_or("")), zone_));
+      Result<std::string> text = join(document.select_all(column.value), ", ");
+      if (charset && column.value.kind() == Selector::Kind::pointer && !document.json()) {
+        text = convert_charset(*text, *charset, "utf-8");
+      }
+      if (!text) return text.error();
+      values.push_back(column.value.text() == "event:received_at"
+                           ? Cell{event.received_at}
+                           : typed_cell(to_utf8(*text), zone_));
     }
     return values;
   }

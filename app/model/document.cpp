@@ -1,10 +1,20 @@
 #include "model/document.h"
 
 #include "base/calendar.h"
+#include "base/encoding.h"
 #include "base/text.h"
 #include "model/form.h"
 
 namespace ukebako {
+namespace {
+
+std::optional<std::string> field_named_by(std::string_view pointer) {
+  const std::string_view token = pointer.substr(1);
+  if (token.find('/') != std::string_view::npos) return std::nullopt;
+  return replace_all(replace_all(token, "~1", "/"), "~0", "~");
+}
+
+}  // namespace
 
 const Result<JsonView>& Document::json() const {
   if (json_) return *json_;
@@ -28,15 +38,31 @@ std::optional<std::string> Document::select(const Selector& selector) const {
   return std::nullopt;
 }
 
+std::vector<std::string> Document::select_all(const Selector& selector) const {
+  std::vector<std::string> values;
+  if (selector.kind() == Selector::Kind::query) {
+    for (Field& field : parse_form(request_.query)) {
+      if (field.name == selector.argument()) values.push_back(std::move(field.value));
+    }
+  } else if (selector.kind() == Selector::Kind::pointer && !json()) {
+    const auto wanted = field_named_by(selector.argument());
+    for_each_form_field(request_, [&](std::string_view name, std::string_view value) {
+      if (name == wanted) values.emplace_back(value);
+    });
+  } else if (auto value = select(selector)) {
+    values.push_back(std::move(*value));
+  }
+  return values;
+}
+
 std::optional<std::string> Document::select_pointer(std::string_view pointer) const {
   if (json()) {
     const auto value = json()->at(pointer, outline_);
     if (value && value->kind() != JsonView::Kind::null) return value->text();
     if (payload_.empty()) return std::nullopt;
   }
-  const std::string_view token = pointer.substr(1);
-  if (token.find('/') != std::string_view::npos) return std::nullopt;
-  return find_form_field(request_, replace_all(replace_all(token, "~1", "/"), "~0", "~"));
+  const auto name = field_named_by(pointer);
+  return name ? find_form_field(request_, *name) : std::nullopt;
 }
 
 std::optional<std::string> Document::select_fact(std::string_view name) const {

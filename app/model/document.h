@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/json_view.h"
 #include "model/event.h"
@@ -28,6 +29,9 @@ class Document {
   // The value as text: a string's content, and other JSON as written. Null counts as missing.
   // A pointer that finds nothing in json() may name a form's field.
   std::optional<std::string> select(const Selector& selector) const;
+
+  // Every value, where a field of the query or of a form is repeated.
+  std::vector<std::string> select_all(const Selector& selector) const;
 
  private:
   std::optional<std::string> select_pointer(std::string_view pointer) const;

@@ -57,6 +57,12 @@ void visit_multipart(std::string_view body, std::string_view boundary, FieldVisi
 
 }  // namespace
 
+std::optional<std::string> foreign_charset(const Request& request) {
+  const auto name = header_parameter(request.headers.find("Content-Type").value_or(""), "charset");
+  if (!name || name->empty() || replace_all(to_lower(*name), "-", "") == "utf8") return {};
+  return std::string(*name);
+}
+
 void for_each_form_field(const Request& request, FieldVisitor visit) {
   const std::string type = request.headers.media_type();
   if (type == kFormType) {

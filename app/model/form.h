@@ -12,6 +12,9 @@ namespace ukebako {
 constexpr std::string_view kFormType = "application/x-www-form-urlencoded";
 constexpr std::string_view kMultipartType = "multipart/form-data";
 
+// The `charset` that the request declares, unless that is UTF-8.
+std::optional<std::string> foreign_charset(const Request& request);
+
 // Visits each decoded field in order. Files are passed over, and so is a body that is no form.
 void for_each_form_field(const Request& request,
                          FunctionRef<void(std::string_view name, std::string_view value)> visit);

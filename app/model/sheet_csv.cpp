@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "model/charset.h"
+#include "model/csv_doubts.h"
 #include "model/workbook.h"
 
 namespace ukebako {
@@ -190,8 +191,9 @@ Result<> read_csv(std::string_view text, char separator, FunctionRef<void(CsvRec
   return Done{};
 }
 
-Result<> rows_from_csv(std::string_view file, const CsvOptions& options, const TimeZone& zone,
-                       FunctionRef<void(const Row&)> visit) {
+Result<std::vector<std::string>> rows_from_csv(std::string_view file, const CsvOptions& options,
+                                               const TimeZone& zone,
+                                               FunctionRef<void(const Row&)> visit) {
   if (!options.dates.empty() && options.dates != "month-first" && options.dates != "day-first") {
     return Error{in_quotes(options.dates) + " is not month-first or day-first."};
   }
@@ -205,14 +207,18 @@ Result<> rows_from_csv(std::string_view file, const CsvOptions& options, const T
   // Between tabs, Excel quotes cells and Google Sheets never does.
   const bool is_unquoted =
       *separator == '\t' && !read_csv(text, '\t', [](CsvRecord& /*record*/) {});
+  CsvDoubts doubts(options.separator.empty());
   const auto visit_record = [&](CsvRecord& record) {
     Row row;
     for (std::string& cell : record) {
       row.push_back(cell_from_csv(cell, *separator, options.dates, zone));
     }
+    doubts.see(row);
     visit(row);
   };
-  return read_csv(text, *separator, visit_record, is_unquoted ? '\0' : '"');
+  const Result<> read = read_csv(text, *separator, visit_record, is_unquoted ? '\0' : '"');
+  if (!read) return read.error();
+  return doubts.sentences();
 }
 
 }  // namespace ukebako

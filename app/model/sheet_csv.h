@@ -27,8 +27,10 @@ struct CsvOptions {
   std::string dates;      // month-first or day-first; empty: 1/2/2026 stays text
 };
 
-// Visits each row of a file, from the first. The error says what is wrong and what to do.
-Result<> rows_from_csv(std::string_view file, const CsvOptions& options, const TimeZone& zone,
-                       FunctionRef<void(const Row&)> visit);
+// Visits each row of a file, from the first, and returns a sentence for each way in which it may
+// not have been read as it was meant. The error says what is wrong and what to do.
+Result<std::vector<std::string>> rows_from_csv(std::string_view file, const CsvOptions& options,
+                                               const TimeZone& zone,
+                                               FunctionRef<void(const Row&)> visit);
 
 }  // namespace ukebako

@@ -23,17 +23,20 @@ Result<List, Thrown> describe_request(const Invocation& invocation) {
   const auto [path, query] = split_once(target, '?');
 
   List fields;
-  const auto add = [&](std::string_view name, std::string_view value) {
+  const auto add = [&](Value name, Value value) {
     if (fields.size() <= kMaxParameters)
-      fields.emplace_back(list_of(to_utf8(name), to_utf8(value)));
+      fields.emplace_back(list_of(std::move(name), std::move(value)));
   };
-  for (const Field& field : parse_form(query)) add(field.name, field.value);
-  for_each_form_field(request, add);
+  for (const Field& field : parse_form(query)) add(to_utf8(field.name), to_utf8(field.value));
+  for_each_form_field(request, [&](std::string_view name, std::string_view value) {
+    add(Bytes{std::string(name)}, Bytes{std::string(value)});
+  });
   if (fields.size() > kMaxParameters) {
     return Thrown{fmt::format("The request has more than {} parameters.", kMaxParameters)};
   }
   return list_of(invocation.function, invocation.path_base, to_utf8(path), to_utf8(query),
-                 std::move(fields), request.headers.media_type(), Bytes{request.body});
+                 std::move(fields), request.headers.media_type(), Bytes{request.body},
+                 to_utf8(foreign_charset(request).value_or("")));
 }
 
 // The log's end, the error and the top of its stack, within the size of an excerpt.

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 
-import { evaluator, lines, upload } from './support/scripts.js';
+import { evaluator, lastAttempt, lines, upload } from './support/scripts.js';
 
 const { run, fail, inbox } = await evaluator(null, 'books = { "id-2" = "second" }', {
   top: 'time_zone = "Asia/Tokyo"',
@@ -163,4 +163,26 @@ test('random changes over many runs agree with a plain array', async () => {
     const steps = Array.from({ length: below(8) }, step);
     assert.deepEqual(await run(apply, steps), [before, trimmed()], JSON.stringify(steps));
   }
+});
+
+test('what cannot be done as at Google throws or is logged, never passed over', async () => {
+  for (const [code, expected] of [
+    [() => /(a)/.test('a') && RegExp.$1, /RegExp.\$1 is not supported/],
+    [() => SpreadsheetApp.openById(null), /given no id/],
+    [() => SpreadsheetApp.getActiveSheet().getDataRange().createFilter().sort(1), /Filter.sort/],
+    [() => 'a'.localeCompare('b', 'en', { numeric: true }), /option numeric/],
+  ]) {
+    assert.match((await fail(code)).summary, expected);
+  }
+  await onSheet('a', (sheet) => void sheet.appendRow(['=ROW()', '=A1']));
+  assert.match(lastAttempt(inbox).excerpt, /^Local sheets do not calculate[^\n]*\n$/);
+  await run(() => void [SpreadsheetApp.openById('archive'), SpreadsheetApp.getActive()]);
+  assert.match(lastAttempt(inbox).excerpt, /books = \{ "archive" = /);
+});
+
+test('a partial clear keeps the cells, sheet 0 is the first, and text sorts by letter', async () => {
+  assert.equal((await onSheet('a', (sheet) => void sheet.clear({ validationsOnly: true })))[1], 'a');
+  assert.equal(await run(() => SpreadsheetApp.getActive().getSheetById(0).getIndex()), 1);
+  const sorted = await run(() => [...'ZfBbéae'].sort((a, b) => a.localeCompare(b)).join(''));
+  assert.equal(sorted, 'abBeéfZ');
 });

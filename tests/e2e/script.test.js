@@ -253,6 +253,21 @@ test('the event object has the documented fields', async (t) => {
   assert.deepEqual((await request(inbox.url + exec)).json, { ...empty, contentLength: -1 });
 });
 
+test('a declared charset is followed, and `send` puts the token where a script looks', async (t) => {
+  const code = `const doPost = (e) => ContentService.createTextOutput(
+    [e.parameter.token.length, e.parameter.a, e.postData.contents.slice(-1)].join());`;
+  const inbox = await serve(t, replying(), code);
+  const post = (charset) =>
+    inbox.post(GAS_PATH, {
+      body: Buffer.from('a=%82%A0&b=\x93\xfa', 'latin1'),
+      headers: { 'content-type': `application/x-www-form-urlencoded;charset=${charset}` },
+    });
+  assert.equal((await post('Shift_JIS')).text, `${SECRET.length},あ,日`);
+  assert.equal((await post('us-ascii')).status, 500);
+  assert.match(lastAttempt(inbox).summary, /cannot be converted from "us-ascii"/);
+  assert.equal((await inbox.cli(['send', 'gas'])).stdout, `200 ${SECRET.length},,}\n`);
+});
+
 test('what doGet changes is stored', async (t) => {
   const code = `function doPost() {}
   function doGet(e) { SpreadsheetApp.getActiveSheet().appendRow([e.parameter.v]); }`;
@@ -276,7 +291,7 @@ test('check names what is lacking with file and line, and nothing else', async (
     'function doPost(e) {',
     '  Logger.log(`CalendarApp.x ${DriveApp.getFolderById(Labels.a)} and ${{ a: 1 }.a / 2}`);',
     "  SpreadsheetApp.getActiveSheet().getRange('A1').setFontSize(9).setFormula('=1');",
-    '  SlackApp.create(Object.create(null), Utilities.zip([]));',
+    '  SlackApp.create(Object.create(null), Utilities.zip([]), RegExp.$1, RegExp.name);',
     '}',
   ].join('\r\n');
   const inbox = await Inbox.create(t, replying(), { files: { 'code.gs': `\uFEFF${code}` } });
@@ -293,6 +308,7 @@ test('check names what is lacking with file and line, and nothing else', async (
     '5 The method setFormula',
     '6 SlackApp',
     '6 Utilities.zip',
+    '6 RegExp.$1',
   ]);
 
   inbox.write('code.gs', 'function doPost(e) {\n  return 1 +;\n}');

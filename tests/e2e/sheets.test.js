@@ -110,6 +110,23 @@ test('a faulty file names its fault and changes nothing', async () => {
   assert.deepEqual(await lines(inbox, 'b', 's'), ['kept']);
 });
 
+test('an import says what it may not have read as it was meant', async () => {
+  const warnings = async (file, query, book = 'shop') =>
+    (await upload(inbox, book, 's', file, query)).json.warnings.join('\n');
+  for (const [file, expected, query] of [
+    ['at,n\n1/2/2026 9:04,1\n3.4.2026,2', /^2 cells stayed text, .*"1\/2\/2026 9:04" in row 2/],
+    ['25/12/2026\n1/2/26\n1/2/2026', /^2 cells stayed text/, '?dates=month-first'],
+    ['n,m\n"1,200",800', /^1 cell stayed text, such as "1,200" .* plain format/],
+    ['n;m\n1.234;2', /^1 cell stayed text, such as "1.234"/],
+    ['To\r\na@x.test;b@x.test\r\nc@x.test;d@x.test', /row 2 was split/],
+    ['a\tb\n"open\t1\nmid\t2\n27"\t3', /tabs and line ends/],
+    ['a,b,c,d\n10.0.0.1,1.2.3,090-1234-5678,007\n1.5,2026-01-02,"x, y",', /^$/],
+  ]) {
+    assert.match(await warnings(file, query), expected);
+  }
+  assert.equal(await warnings('a', '', 'shpo'), 'No destination uses the book "shpo".');
+});
+
 test('rows are paged and searched in both directions', async () => {
   await imported(
     ['n,word', ...[2, 3, 4, 5, 6, 7].map((n) => `${n},${n % 2 ? 'Odd' : 'even'}`)].join('\n'),
@@ -161,6 +178,11 @@ test('the sheet destination writes its headings, and finds them again wherever t
   await inbox.post('token', token({ id: '007', note: 'new' }));
   await inbox.settled();
   assert.deepEqual(await sheet(), ['Orders,,', 'Seen,"note ",Id', 'yes,old,', ',new,007']);
+
+  const type = 'application/x-www-form-urlencoded; charset=Shift_JIS';
+  await inbox.post('token', token('note=%82%A0&note=b', { 'Content-Type': type }));
+  await inbox.settled();
+  assert.equal((await sheet()).at(-1), ',"あ, b",');
 
   await inbox.post('token', token({ other: 1 }));
   await inbox.settled();

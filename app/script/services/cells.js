@@ -4,9 +4,16 @@ import { host } from './host.js';
 /**
  * @typedef {import('./host.js').Cell} Cell
  * @typedef {{sheet: number, row: number, column: number, height: number, width: number}} Area
+ * @typedef {{formatOnly?: boolean, contentsOnly?: boolean}} Parts
  */
 
 const CELLS_PER_CALL = 20_000;
+
+let hasSeenFormula = false;
+
+/** @param {Parts} [parts] with any `...Only` but `contentsOnly`, the contents are not meant */
+export const includesContents = (parts = {}) =>
+  parts.contentsOnly || !Object.values(parts).includes(true);
 
 /**
  * @param {unknown} value
@@ -14,6 +21,10 @@ const CELLS_PER_CALL = 20_000;
  */
 export function cellOf(value) {
   if (value == null) return '';
+  if (!hasSeenFormula && typeof value === 'string' && value.startsWith('=')) {
+    hasSeenFormula = true;
+    host.log('Local sheets do not calculate, so a value that starts with = is stored as text.');
+  }
   if (typeof value === 'boolean' || Number.isFinite(value)) return /** @type {Cell} */ (value);
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? String(value) : value;
   const isData = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;

@@ -1,7 +1,7 @@
 // Reads a project's text for what would fail when it runs. None of the project's code is run.
 import { adviceFor, isLackingMethod } from './gaps.js';
 import { load } from './host.js';
-import { LACKING_SERVICES, SERVICES } from './main.js';
+import { LACKING_SERVICES, LAST_MATCH, SERVICES } from './main.js';
 
 /** @typedef {{text: string, file: number, line: number, before: string, after: string}} Word */
 
@@ -71,7 +71,9 @@ function ownNames(words) {
  */
 function lackOfGlobal({ text, after }, member) {
   const name = after === '.' && member ? `${text}.${member.text}` : text;
-  if (LACKING_SERVICES.includes(text)) return `${name} is not supported. ${adviceFor(text)}`;
+  if (LACKING_SERVICES.includes(text) || LAST_MATCH.some((key) => name === `RegExp.${key}`)) {
+    return `${name} is not supported. ${adviceFor(text)}`;
+  }
   if (Object.hasOwn(SERVICES, text)) {
     const service = load(SERVICES[/** @type {keyof SERVICES} */ (text)])[text];
     if (after !== '.' || !member) return '';

@@ -50,6 +50,7 @@ const LACKING_HERE = anyOf(`
 /** @param {string} name of a service or a method that is lacking */
 export function adviceFor(name) {
   if (name === 'GmailApp') return 'MailApp.sendEmail is.';
+  if (name === 'RegExp') return 'Use the array that match or exec returns.';
   if (name === 'Intl') return 'Use Utilities.formatDate.';
   if (/^[gs]etFormula/.test(name)) return 'Local sheets do not calculate.';
   return /^getActive(Cell|Range)/.test(name) ? 'Name the range with getRange.' : '';
@@ -74,6 +75,7 @@ const formatter = new Proxy(
   {
     get(_target, key) {
       if (typeof key !== 'string' || key === 'then' || key === 'toJSON') return undefined;
+      if (key === 'sort') return () => unsupported('Filter.sort', 'Sort a range.');
       if (/^get\w+s$/.test(key)) return () => [];
       return () => (/^(is|can)[A-Z]|^toString$/.test(key) ? '' : formatter);
     },

@@ -48,3 +48,20 @@ export function number(value, tag = 'en-US', options = {}) {
   const fraction = digits.replace(/0+$/, '').padEnd(least, '0');
   return whole.replace(/\B(?=(\d{3})+$)/g, ',') + (fraction && `.${fraction}`);
 }
+
+/**
+ * Letters count first, then their accents, then their case. No language's own rules apply.
+ * @param {string} text
+ * @param {unknown} other
+ * @param {string} [_tag]
+ * @param {Record<string, any>} options
+ */
+export function compare(text, other, _tag, options = {}) {
+  for (const option of Object.keys(options)) unsupported(`The comparison option ${option}`);
+  const [a, b] = [text, other].map((each) => String(each).normalize('NFD'));
+  const [lowerA, lowerB] = [a.toLowerCase(), b.toLowerCase()];
+  /** @type {(x: string, y: string) => number} */
+  const order = (x, y) => Number(x > y) - Number(x < y);
+  const bare = (/** @type {string} */ each) => each.replace(/\p{Mark}/gu, '');
+  return order(bare(lowerA), bare(lowerB)) || order(lowerA, lowerB) || order(b, a);
+}

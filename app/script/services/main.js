@@ -25,6 +25,9 @@ Calendar Chat Docs Drive Gmail People Sheets Slides Tasks YouTube`
   .replaceAll('\n', ' ')
   .split(' ');
 
+// Left out by QuickJS, where they would read as undefined.
+export const LAST_MATCH = '$1 $2 $3 $4 $5 $6 $7 $8 $9 $& lastMatch leftContext rightContext'.split(' ');
+
 /**
  * A global that is made when it is read. A script may also use the name for something of its own.
  * @param {string} name
@@ -37,7 +40,7 @@ function defineGlobal(name, get) {
 }
 
 /**
- * QuickJS's own versions would ignore the locale and the time zone that they are given.
+ * QuickJS's own versions would ignore the locale and the options that they are given.
  * @param {any} prototype
  * @param {string} method
  * @param {string} replacement in locale.js
@@ -58,6 +61,10 @@ export function prepare() {
   replaceLocaleMethod(Date.prototype, 'toLocaleDateString', 'dateAlone');
   replaceLocaleMethod(Date.prototype, 'toLocaleTimeString', 'timeAlone');
   replaceLocaleMethod(Number.prototype, 'toLocaleString', 'number');
+  replaceLocaleMethod(String.prototype, 'localeCompare', 'compare');
+  for (const name of LAST_MATCH) {
+    Object.defineProperty(RegExp, name, { get: () => load('gaps.js').lacking('RegExp')[name] });
+  }
 
   /** @param {number} month */
   const offsetIn = (month) => new Date(new Date().setUTCMonth(month)).getTimezoneOffset();
@@ -75,11 +82,15 @@ function pathInfoOf(base, path) {
   return rest.replace(/^\//, '');
 }
 
-/** @param {import('./host.js').Pair[]} fields */
-function parametersOf(fields) {
+/**
+ * @param {(string | ArrayBuffer)[][]} fields
+ * @param {(bytes: ArrayBuffer) => string} decode
+ */
+function parametersOf(fields, decode) {
   /** @type {Map<string, string[]>} */
   const all = new Map();
-  for (const [name, value] of fields) {
+  for (const field of fields) {
+    const [name, value] = field.map((part) => (typeof part === 'string' ? part : decode(part)));
     if (!all.get(name)?.push(value)) all.set(name, [value]);
   }
   return {
@@ -91,9 +102,9 @@ function parametersOf(fields) {
 /**
  * @param {ArrayBuffer} body
  * @param {string} type
+ * @param {string} contents
  */
-function postDataOf(body, type) {
-  const contents = host.decode(body, null);
+function postDataOf(body, type, contents) {
   const blob = () => new (load('blob.js').Blob)(body, type, 'postData');
   return Object.assign(
     Object.create({
@@ -114,22 +125,26 @@ function postDataOf(body, type) {
  * @param {string} base
  * @param {string} path
  * @param {string} queryString
- * @param {import('./host.js').Pair[]} fields of the query, then of a form
+ * @param {(string | ArrayBuffer)[][]} fields of the query as text, then of a form as bytes
  * @param {string} type
  * @param {ArrayBuffer} body
+ * @param {string} charset empty for UTF-8
  */
-export async function handle(name, base, path, queryString, fields, type, body) {
+export async function handle(name, base, path, queryString, fields, type, body, charset) {
   // Through eval, since a `const doPost` is no property of the global object.
   const handler = (0, eval)(`typeof ${name} === 'function' && ${name}`);
   if (!handler) return null;
   const pathInfo = pathInfoOf(base, path);
+  const decode = (/** @type {ArrayBuffer} */ bytes) => host.decode(bytes, charset || null);
+  // The files of a multipart body are in no charset.
+  const contents = type === 'multipart/form-data' ? host.decode(body, null) : decode(body);
   const output = await handler({
     queryString,
-    ...parametersOf(fields),
+    ...parametersOf(fields, decode),
     ...(pathInfo && { pathInfo }),
     contextPath: '',
     contentLength: name === 'doGet' ? -1 : body.byteLength,
-    ...(body.byteLength > 0 && { postData: postDataOf(body, type) }),
+    ...(body.byteLength > 0 && { postData: postDataOf(body, type, contents) }),
   });
   return output == null ? [] : load('content.js').replyOf(output);
 }

@@ -1,11 +1,11 @@
 // Range and RangeList.
-import { positive, read, rearrange, used, write } from './cells.js';
+import { includesContents, positive, read, rearrange, used, write } from './cells.js';
 import { host, load, unsupported, withGaps } from './host.js';
 import { compareCells } from './order.js';
 import { Sheet } from './sheet.js';
 
 /**
- * @typedef {{formatOnly?: boolean, contentsOnly?: boolean}} Parts
+ * @typedef {import('./cells.js').Parts} Parts
  * @typedef {number | {column: number, ascending?: boolean}} SortKey
  */
 
@@ -137,9 +137,9 @@ export class Range {
     return this;
   }
 
-  /** @param {Parts} [parts] with any `...Only` but `contentsOnly`, the contents stay */
-  clear(parts = {}) {
-    return parts.contentsOnly || !Object.values(parts).includes(true) ? this.clearContent() : this;
+  /** @param {Parts} [parts] */
+  clear(parts) {
+    return includesContents(parts) ? this.clearContent() : this;
   }
 
   /**

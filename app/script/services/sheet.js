@@ -1,5 +1,5 @@
 // Sheet.
-import { cellOf, positive, rearrange } from './cells.js';
+import { cellOf, includesContents, positive, rearrange } from './cells.js';
 import { host, load, withGaps } from './host.js';
 
 /** @typedef {import('./spreadsheet.js').Spreadsheet} Spreadsheet */
@@ -117,9 +117,9 @@ export class Sheet {
     return new (load('finder.js').TextFinder)(() => [this.getDataRange()], text);
   }
 
-  /** @param {{formatOnly?: boolean, contentsOnly?: boolean}} [options] */
-  clear(options) {
-    return options?.formatOnly && !options.contentsOnly ? this : this.clearContents();
+  /** @param {import('./cells.js').Parts} [parts] */
+  clear(parts) {
+    return includesContents(parts) ? this.clearContents() : this;
   }
 
   clearContents() {

@@ -68,6 +68,7 @@ export class Spreadsheet {
 
   /** @param {number} id */
   getSheetById(id) {
+    if (Number(id) === 0) return this.getSheets()[0]; // at Google, that of the original tab
     return this.getSheets().find((sheet) => sheet.getSheetId() === Number(id)) ?? null;
   }
 
@@ -139,10 +140,26 @@ for (const name of SHEET_METHODS.split(' ')) {
 }
 withGaps('Spreadsheet', Spreadsheet.prototype);
 
-const getActive = () => active ?? Spreadsheet.open(host.defaultBook());
+/** @type {Set<string>} How the destination's own book has been opened. */
+const ways = new Set();
+
+/** @param {string} [id] */
+function openOwnBook(id) {
+  const way = id ? 'by id' : 'as active';
+  if (!ways.has(way) && ways.add(way).size > 1) {
+    host.log(
+      `The active spreadsheet and ${defaultId} are one book here. If they were two, add to the ` +
+        `destination: books = { "${defaultId}" = "NAME" }`,
+    );
+  }
+  return Spreadsheet.open(host.defaultBook(), id);
+}
+
+const getActive = () => active ?? openOwnBook();
 
 /** @param {string} id */
 function openById(id) {
+  if (!id) throw new Error('openById was given no id. Is a property missing from `properties`?');
   const known = [...opened.values()].find((spreadsheet) => spreadsheet.getId() === id);
   if (known) return known;
   const mapped = host.bookOfId(String(id));
@@ -154,7 +171,7 @@ function openById(id) {
         `destination: books = { "${id}" = "NAME" }`,
     );
   }
-  return Spreadsheet.open(host.defaultBook(), id);
+  return openOwnBook(id);
 }
 
 export const SpreadsheetApp = withGaps('SpreadsheetApp', {
