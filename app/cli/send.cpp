@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "cli/source_argument.h"
 #include "net/client.h"
+#include "signing/edit.h"
 #include "signing/events.h"
 #include "signing/sample.h"
 #include "signing/sign.h"
@@ -50,7 +51,11 @@ Request make_test_event(const NamedSource& named, const signing::SampleWishes& w
   const Time now = system_clock().now();
   std::string url = named.signed_url({.path = named.path()});
   Request request = signing::sample_request(profile, wishes, now, url);
-  must(signing::sign(profile, profile.secrets, now, url, request));
+  if (profile.preset->is_apps_script) {
+    signing::set_query_field(url, "token", profile.secrets.front());  // where a script looks
+  } else {
+    must(signing::sign(profile, profile.secrets, now, url, request));
+  }
   request.path = named.path();
   request.query = split_once(url, '?').second;
   return request;
@@ -90,7 +95,9 @@ Exit post_test_event(const NamedSource& named, const Request& request) {
   }
   print_line(trim(fmt::format("{} {}", answer->status, printable(trim(answer->body)))));
   if (answer->status == 401) {
-    throw Failure("The server has another secret or URL for this source. Reload or restart it.");
+    throw Failure(
+        "The server has another secret or URL for this source. Reload it, and make sure that no "
+        "ukebako with another configuration holds the port.");
   }
   return answer->status / 100 == 2 ? Exit::done : Exit::failed;
 }

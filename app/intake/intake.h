@@ -2,6 +2,7 @@
 // Safe from any thread.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -53,7 +54,8 @@ class Intake {
   friend class Visit;
 
   struct SourceState {
-    RateLimiter requests;
+    std::array<RateLimiter, 256> callers;  // any request, by a hash of its address
+    RateLimiter verified;
     RateLimiter diagnoses;
     RateLimiter large_diagnoses;
     Traffic traffic;  // guarded by mutex_

@@ -53,6 +53,7 @@ Response Visit::pass_checks() {
   }
   const Result<signing::Verified, Rejection> verified = verify();
   if (!verified) return refuse(verified.error());
+  if (auto refusal = limit_rate(state_.verified)) return *std::move(refusal);
   intake_.rejections_.add_success(source_.name);
   if (auto handshake = signing::verified_handshake(profile_, *document_)) {
     return answer_handshake(*std::move(handshake));
@@ -76,16 +77,23 @@ std::optional<Response> Visit::guard() {
                      signing::allowed_methods(profile_))});
   }
   if (source_.rate_limit) {
-    const Duration wait = state_.requests.take(*source_.rate_limit, intake_.clock_.steady());
-    if (wait > 0ms) {
-      Response response = refuse({429, "too_fast", "Requests came faster than rate_limit allows."});
-      response.headers.set("Retry-After",
-                           std::to_string(std::chrono::ceil<std::chrono::seconds>(wait).count()));
-      return response;
-    }
+    const std::size_t caller = std::hash<std::string>()(client_.text()) % state_.callers.size();
+    if (auto refusal = limit_rate(state_.callers.at(caller))) return refusal;
   }
   if (const auto rejection = read_body(exchange_, source_.max_body)) return refuse(*rejection);
   return std::nullopt;
+}
+
+// The limit holds for each address and for all verified requests, so that a stranger's requests
+// cannot use up the sender's.
+std::optional<Response> Visit::limit_rate(RateLimiter& limiter) {
+  if (!source_.rate_limit) return std::nullopt;
+  const Duration wait = limiter.take(*source_.rate_limit, intake_.clock_.steady());
+  if (wait == 0ms) return std::nullopt;
+  Response response = refuse({429, "too_fast", "Requests came faster than rate_limit allows."});
+  response.headers.set("Retry-After",
+                       std::to_string(std::chrono::ceil<std::chrono::seconds>(wait).count()));
+  return response;
 }
 
 // Of senders that compress, some sign the bytes that they send and some the content.

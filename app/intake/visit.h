@@ -22,6 +22,7 @@ class Visit {
  private:
   Response pass_checks();
   std::optional<Response> guard();
+  std::optional<Response> limit_rate(RateLimiter& limiter);
   Result<signing::Verified, Rejection> verify();
   Rejection explain(signing::Refusal refusal, std::string_view url);
   Response answer_handshake(signing::Handshake handshake);

@@ -109,8 +109,24 @@ void make_up_id(const Profile& profile, const Document& document, Reading& readi
   }
 }
 
-void read_sequence(const Selector& selector, const Document& document, Reading& reading) {
-  const auto text = document.select(selector);
+// The selectors for order may also name what has been read so far.
+std::optional<std::string> read_for_order(const Selector& selector, const Profile& profile,
+                                          const Document& document, const Envelope& envelope) {
+  if (selector.text() == "event:id") return envelope.id;
+  if (selector.text() == "event:type") return envelope.type;
+  if (selector.text() == "event:source") return profile.source;
+  return value_of(document, selector);
+}
+
+void read_entity(const Profile& profile, const Document& document, Envelope& envelope) {
+  auto entity = profile.entity ? read_for_order(*profile.entity, profile, document, envelope)
+                               : profile.preset->entity.read(document);
+  if (entity && !entity->empty()) envelope.entity = fit_key(std::move(*entity));
+}
+
+void read_sequence(const Profile& profile, const Document& document, Reading& reading) {
+  const Selector& selector = profile.sequence.value();
+  const auto text = read_for_order(selector, profile, document, reading.envelope);
   reading.envelope.sequence = text ? parse_integer(trim(*text)) : std::nullopt;
   if (reading.envelope.sequence || reading.quarantine) return;
   reading.quarantine = {QuarantineReason::invalid_schema,
@@ -125,9 +141,6 @@ Envelope read_envelope(const Profile& profile, const Document& document) {
   envelope.type = read_fact(document, preset.type, profile.type).value_or("");
   if (const auto version = read_fact(document, preset.version, profile.version)) {
     envelope.version = fit_label(*version);
-  }
-  if (auto entity = read_fact(document, preset.entity, profile.entity)) {
-    envelope.entity = fit_key(std::move(*entity));
   }
   if (const auto moment = preset.occurred_at.read(document)) {
     envelope.occurred_at = read_moment(*moment);
@@ -151,7 +164,8 @@ Reading read_event(const Profile& profile, const Document& document, Judge judge
   } else if (reading.envelope.id.empty()) {
     make_up_id(profile, document, reading);
   }
-  if (profile.sequence) read_sequence(*profile.sequence, document, reading);
+  read_entity(profile, document, reading.envelope);
+  if (profile.sequence) read_sequence(profile, document, reading);
   if (reading.envelope.id_origin == IdOrigin::broken) return reading;
 
   // Another version may well have other fields, and then the version is the thing to report.

@@ -15,6 +15,7 @@ struct Profile {
   Profile() = default;
   explicit Profile(const Preset& from);
 
+  std::string source;  // its name
   const Preset* preset = nullptr;
   std::vector<Scheme> schemes;  // the preset's, or the one from parse_signature()
   std::vector<std::string> secrets;

@@ -57,6 +57,14 @@ Request from_template(const Sample& sample, const SampleWishes& wishes, Time now
   return request;
 }
 
+// It rises from one test to the next. With no entity to keep a test apart from real events, it is
+// also below all of theirs, or an ordered destination would skip them as stale from then on.
+std::int64_t sample_sequence(const Profile& profile, Time now) {
+  constexpr std::int64_t kFarAhead = 10'000'000'000'000;
+  const bool is_apart = profile.entity && profile.entity->kind() != Selector::Kind::event;
+  return to_unix_ms(now) - (is_apart ? 0 : kFarAhead);
+}
+
 // Rewrites the body. A pointer that leads through a string or a number is left unanswered.
 void add_to_json(const Selector& selector, const std::string& value, std::string& body) {
   if (!JsonView::parse(body)) return;
@@ -77,6 +85,7 @@ Request sample_request(const Profile& profile, const SampleWishes& wishes, Time 
   const Preset& preset = *profile.preset;
   Request request = from_template(preset.sample, wishes, now);
   const auto place = [&](const Selector& selector, const std::string& value) {
+    if (selector.kind() == Selector::Kind::event) return;
     if (!put(selector, value, url, request)) add_to_json(selector, value, request.body);
   };
   const auto wish = [&](const std::optional<Selector>& selector, const std::string& value) {
@@ -91,7 +100,7 @@ Request sample_request(const Profile& profile, const SampleWishes& wishes, Time 
   if (is_missing(profile.entity)) wish(profile.entity, "test");
   wish(profile.id, random_uuid());
   wish(profile.type, wishes.type);
-  wish(profile.sequence, std::to_string(to_unix_ms(now)));
+  wish(profile.sequence, std::to_string(sample_sequence(profile, now)));
   if (wishes.version && profile.version) {
     wish(profile.version, *wishes.version);
   } else if (wishes.version && !preset.version.empty()) {

@@ -156,6 +156,20 @@ test('a forwarded address is believed from a trusted proxy, up to the first stra
   assert.equal(await from('192.0.2.7, 198.51.100.1'), 403);
 });
 
+test("strangers do not use up the sender's rate_limit, and a second address adds none", async (t) => {
+  const config = source('github', 'github', 'rate_limit = "1/h"');
+  const inbox = await Inbox.serve(t, config, { intake: 'trusted_proxies = ["127.0.0.1"]' });
+  const from = async (address, options) => {
+    const { body, headers } = github({}, options);
+    const forwarded = { body, headers: { ...headers, 'X-Forwarded-For': address } };
+    return (await inbox.post('github', forwarded)).status;
+  };
+  assert.equal(await from('198.51.100.1', { secret: 'wrong' }), 401);
+  assert.equal(await from('198.51.100.1', { secret: 'wrong' }), 429);
+  assert.equal(await from('192.0.2.7'), 202);
+  assert.equal(await from('192.0.2.8'), 429);
+});
+
 test('a source is served with a final slash and at its old path, never by a redirect', async (t) => {
   const inbox = await Inbox.serve(t, source('in', 'token', 'path = "/old/hook"'));
   const inPath = encodeURIComponent(SECRET);

@@ -82,6 +82,33 @@ test('a lower sequence after a higher one is skipped, also after a restart', asy
   assert.deepEqual(fates(inbox), ['succeeded', 'stale', 'succeeded']);
 });
 
+test('a test event does not make the real ones after it stale', async (t) => {
+  const counted = source('envelope', 'envelope', 'sequence = "/data/n"');
+  const inbox = await Inbox.serve(t, counted + job('app', 'envelope', 'order = "sequence"'), FREE);
+  for (const send of [
+    () => inbox.cli(['send', 'envelope']),
+    () => inbox.cli(['send', 'envelope']),
+    () => inbox.post('envelope', envelope({ data: { n: 0 } })),
+  ]) {
+    await send();
+    await inbox.settled();
+  }
+  assert.deepEqual(fates(inbox), ['succeeded', 'succeeded', 'succeeded']);
+});
+
+test("an event's own type, id and source can give its entity and sequence", async (t) => {
+  const inbox = await Inbox.serve(
+    t,
+    source('a', 'envelope', 'entity = "event:type"\nsequence = "event:id"') +
+      source('b', 'envelope', 'entity = "event:source"'),
+  );
+  for (const name of 'ab') await inbox.post(name, envelope({ event_id: '7', event_type: 'x' }));
+  assert.deepEqual(inbox.sql('SELECT entity, sequence FROM webhook_events ORDER BY id'), [
+    { entity: 'x', sequence: 7 },
+    { entity: 'b', sequence: null },
+  ]);
+});
+
 test('after kill -9, a restart finishes what ran and what waited', async (t) => {
   const inbox = await Inbox.serve(t, source('github') + job('app', 'github', 'retry = []'), HELD);
   await inbox.post('github', push('one'));
