@@ -23,6 +23,7 @@ std::string describe_backup(const store::DatabaseFacts& facts) {
 Exit back_up_database(const Arguments& arguments) {
   const auto config = load_configuration(arguments);
   const std::string& file = arguments.get("FILE");
+  if (file == "-") throw Failure("A backup goes to a file, where it is checked.", Exit::misused);
   const auto facts = must(upkeep::make_backup(*config, file, ProgressMeter().callback()));
   give_to_owner_of(config->data_dir, file);
   print_line(fmt::format("Wrote and checked {} ({}): {}.", file,

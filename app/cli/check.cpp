@@ -10,7 +10,7 @@ namespace ukebako::cli {
 namespace {
 
 Exit check_configuration(const Arguments& arguments) {
-  const auto config = load_configuration(arguments, config::Secrets::all());
+  const auto config = load_as_server(arguments);
   for (const std::string& warning : config->warnings) print_line("warning: " + warning);
   const auto warnings = std::ssize(config->warnings);
   print_line(fmt::format("{} is valid: {}, {}{}.", configuration_path(arguments),

@@ -95,16 +95,18 @@ LoadedConfig load_configuration(const Arguments& arguments, const config::Secret
   return *loaded;
 }
 
-LoadedConfig load_for_serving(const Arguments& arguments) {
-  const std::string path = configuration_path(arguments);
+LoadedConfig load_as_server(const Arguments& arguments) {
   // If this load fails, the full one fails too, and finds more.
-  if (const auto outline = config::load(path, config::Secrets::none())) {
+  if (const auto outline = config::load(configuration_path(arguments), config::Secrets::none())) {
     become_owner_of((*outline)->data_dir);
   }
-  const Result<LoadedConfig> loaded = load_fully(path);
-  if (!loaded) refuse_configuration(loaded.error().message);
-  must(create_data_dir((*loaded)->data_dir));
-  return must(with_admin_token(loaded, (*loaded)->data_dir));
+  return load_configuration(arguments, config::Secrets::all());
+}
+
+LoadedConfig load_for_serving(const Arguments& arguments) {
+  const LoadedConfig loaded = load_as_server(arguments);
+  must(create_data_dir(loaded->data_dir));
+  return must(with_admin_token(loaded, loaded->data_dir));
 }
 
 Result<LoadedConfig> load_fully(const std::string& path) {

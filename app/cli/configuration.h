@@ -15,15 +15,18 @@ namespace ukebako::cli {
 std::optional<std::string> named_configuration(const Arguments& arguments);
 
 // That, or else ./ukebako.toml, or else /etc/ukebako/ukebako.toml.
-// This and the two after it throw a Failure with status 2.
+// This and the three after it throw a Failure with status 2.
 std::string configuration_path(const Arguments& arguments);
 
 // With Secrets::admin(), `admin.tokens` is not empty.
 std::shared_ptr<const config::Config> load_configuration(
     const Arguments& arguments, const config::Secrets& secrets = config::Secrets::none());
 
-// For `serve`, before it starts a thread: become_owner_of() the data folder, create that folder
-// and the admin token if they are missing, and load_fully(). The caller logs `warnings`.
+// In full, after become_owner_of() the data folder: it can read just what the server can.
+std::shared_ptr<const config::Config> load_as_server(const Arguments& arguments);
+
+// The same, creating that folder and the admin token if they are missing. The caller logs
+// `warnings`.
 std::shared_ptr<const config::Config> load_for_serving(const Arguments& arguments);
 
 // With every secret, schema, certificate and script checked. The error has one fault a line.

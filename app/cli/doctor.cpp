@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/files.h"
 #include "base/json_view.h"
 #include "base/text.h"
 #include "cli/checkup.h"
@@ -12,6 +13,7 @@
 #include "cli/progress_meter.h"
 #include "config/programs.h"
 #include "net/identity.h"
+#include "net/url.h"
 #include "store/store.h"
 
 namespace ukebako::cli {
@@ -83,17 +85,17 @@ Checkup check_database(const config::Config& config, std::optional<Time>& last_r
               "If it is damaged, stop the server and run `ukebako restore` with a backup."}}};
   }
   last_received_at = facts->last_received_at;
+  const std::size_t wal_size = size_of_file(path + "-wal");
   Checkup checkup{"database",
                   fmt::format("It is sound, and holds {} in {}.", counted(facts->events, "event"),
-                              format_size(std::filesystem::file_size(path)))};
+                              format_size(std::filesystem::file_size(path) + wal_size))};
   if (const auto readers = store::Readers::open(config.data_dir)) {
     checkup.concerns = (*readers)->read(
         [&](store::Connection& db) { return upkeep::concerns_about_names(db, config); });
   } else {
     checkup.concerns.push_back({false, readers.error().message, "Restart the server."});
   }
-  const std::size_t wal_size = std::filesystem::file_size(path + "-wal", error);
-  if (!error && wal_size > kWorryingWalSize) {
+  if (wal_size > kWorryingWalSize) {
     checkup.concerns.push_back({false,
                                 fmt::format("The WAL has grown to {}.", format_size(wal_size)),
                                 "Close any other program that keeps a read of the database open."});
@@ -128,6 +130,11 @@ Checkup check_certificates(const config::Config& config) {
            fmt::format("Give [{}] a matching pair of PEM files that the service may read.",
                        table)});
       return;
+    }
+    if (const auto url = net::Url::parse(port.public_url); url && !identity->is_for(url->host)) {
+      checkup.concerns.push_back(
+          {false, fmt::format("The certificate of [{}] is not for {}.", table, url->host),
+           "Get one for the host of `public_url`, unless a proxy in front has its own."});
     }
     const Time expiry = identity->expires_at();
     valid.push_back(fmt::format("That of [{}] is valid until {}.", table, to_rfc3339(expiry)));

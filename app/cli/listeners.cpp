@@ -19,10 +19,12 @@ Listeners inherit_listeners(const config::Config& config) {
     const net::Endpoint& configured = is_admin ? config.admin.listen : config.intake.listen;
     Descriptor& place = is_admin ? listeners.admin : listeners.intake;
     if (place) throw Failure(fmt::format("systemd passed more than one socket for [{}].", table));
-    if (endpoint.port != configured.port) {
+    const bool both_take_any =
+        endpoint.address.is_unspecified() && configured.address.is_unspecified();
+    if (both_take_any ? endpoint.port != configured.port : endpoint != configured) {
       log::warning(
-          "systemd listens on {}, but {}.listen is {}. Commands use the second, so make "
-          "them agree.",
+          "systemd listens on {}, but {}.listen is {}. Only the first is served, and commands use "
+          "the second, so make them agree.",
           endpoint.text(), table, configured.text());
     }
     place = std::move(socket);

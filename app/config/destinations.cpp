@@ -66,6 +66,45 @@ void check_notice_types(const Setting& setting, const Destination& destination) 
   }
 }
 
+// GitHub's own libraries write a type as pull_request.opened, which would match nothing here.
+void check_github_types(const Setting& setting, const Destination& destination,
+                        const Config& config) {
+  for (const std::string& name : destination.from) {
+    const Source* source = config.source(name);
+    const signing::Preset* preset = source != nullptr ? source->profile.preset : nullptr;
+    if (preset == nullptr || preset->name != "github" || source->profile.type) return;
+  }
+  for (const std::string& glob : destination.types) {
+    if (glob == to_lower(glob) && glob.find('.') == std::string::npos) continue;
+    setting.warn(fmt::format(
+        R"(GitHub has no type {}. Its types are like "pull_request"; to choose by action too, add )"
+        R"(when = {{ "/action" = "opened" }}.)",
+        in_quotes(glob)));
+  }
+}
+
+// What a script writes is cleared of secrets, and a short one also occurs by chance.
+void check_masked_secrets(Table& table, const Destination& destination, const Config& config) {
+  constexpr std::size_t kShortestUnlikely = 12;
+  const auto* script = std::get_if<ScriptKind>(&destination.kind);
+  if (script == nullptr) return;
+  const auto check = [&](std::string_view key, const std::string& name, std::string_view secret) {
+    if (secret.empty() || secret.size() >= kShortestUnlikely) return;
+    table[key].warn(
+        fmt::format("The secret of {} is short enough to occur in ordinary text, where cells and "
+                    "replies would get [secret] in its place. Use {} characters or more.",
+                    name, kShortestUnlikely));
+  };
+  for (const auto& [name, property] : script->properties) {
+    if (property.is_secret) check("properties", name, property.value);
+  }
+  for (const std::string& name : destination.from) {
+    const Source* source = config.source(name);
+    if (source == nullptr || !source->profile.takes_url_token()) continue;
+    for (const std::string& secret : source->profile.secrets) check("from", name, secret);
+  }
+}
+
 void check_sequences(const Setting& order, const Destination& destination, const Config& config) {
   for (const std::string& name : destination.from) {
     const Source* source = config.source(name);
@@ -114,6 +153,8 @@ Destination read_destination(const Setting& setting, const Setting& siblings,
   if (has_kind) table.refuse_unknown_keys(kTopKeys);
 
   check_notice_types(table["types"], destination);
+  check_github_types(table["types"], destination, config);
+  check_masked_secrets(table, destination, config);
   if (destination.order == Order::sequence) check_sequences(table["order"], destination, config);
   return destination;
 }

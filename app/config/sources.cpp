@@ -69,18 +69,27 @@ std::optional<Selector> read_request_selector(const Setting& setting) {
   return selector;
 }
 
+std::optional<Selector> read_order_selector(const Setting& setting) {
+  auto selector = setting.parsed(Selector::parse);
+  if (selector && selector->text() == "event:received_at") {
+    setting.fault(R"(To go by arrival, remove this and use order = "arrival" or "latest".)");
+  }
+  return selector;
+}
+
 void read_profile(Table& table, Source& source) {
   signing::Profile& profile = source.profile;
   const auto index = table["provider"].required(R"("github")").one_of(signing::preset_names());
   if (index) profile = signing::Profile(signing::presets()[*index]);
+  profile.source = source.name;
   read_signature(table["signature"], profile);
   read_source_secrets(table, source.name, profile);
 
   profile.id = read_request_selector(table["id"]);
   profile.type = read_request_selector(table["type"]);
   profile.version = read_request_selector(table["version"]);
-  profile.entity = read_request_selector(table["entity"]);
-  profile.sequence = read_request_selector(table["sequence"]);
+  profile.entity = read_order_selector(table["entity"]);
+  profile.sequence = read_order_selector(table["sequence"]);
   profile.dedup_window = table["dedup_window"].parsed(parse_duration);
   profile.tolerance = table["tolerance"].duration().value_or(profile.tolerance);
 }
@@ -176,6 +185,19 @@ std::optional<std::string> read_extra_path(const Setting& setting) {
   return path->erase(std::max<std::size_t>(1, path->find_last_not_of('/') + 1));
 }
 
+void warn_of_unused_keys(Table& table, const Source& source) {
+  const signing::Profile& profile = source.profile;
+  const auto unused = [&](std::string_view key, std::string_view reason) {
+    if (table[key]) table[key].warn(fmt::format("This is not used, since {}.", reason));
+  };
+  if (!source.reply_from) unused("reply_timeout", "there is no `reply_from`");
+  if (profile.preset == nullptr || profile.schemes.empty()) return;
+  if (!profile.has_timestamp()) unused("tolerance", "this source's signature has no timestamp");
+  if (profile.preset->fallback == signing::Fallback::refuse && profile.preset->id_lasts) {
+    unused("dedup_window", "these events have ids, which last as long as `ids` under [retention]");
+  }
+}
+
 Source read_source(const Setting& setting, const Setting& siblings, const Config& config) {
   Table table(setting);
   Source source{.name = setting.key()};
@@ -196,6 +218,7 @@ Source read_source(const Setting& setting, const Setting& siblings, const Config
       table["reply_timeout"].duration().value_or(default_reply_timeout(source.profile.preset));
   source.catch_up = read_catch_up(table["catch_up"], source.profile.preset);
   table.refuse_unknown_keys(kTopKeys);
+  warn_of_unused_keys(table, source);
 
   const bool signs_url = source.profile.preset != nullptr && source.profile.signs_url();
   if (signs_url && !url && config.intake.public_url.empty()) {
@@ -221,6 +244,20 @@ void check_paths(const Setting& sources, const Config& config) {
   }
 }
 
+// Only the secret tells the web app URLs of two sources apart.
+void check_web_app_secrets(const Setting& sources, const Config& config) {
+  std::map<std::string, std::string> owners;
+  for (const auto& [name, source] : config.sources) {
+    if (source.profile.preset == nullptr || !source.profile.preset->is_apps_script) continue;
+    for (const std::string& secret : source.profile.secrets) {
+      const std::string& owner = owners.emplace(secret, name).first->second;
+      if (owner == name) continue;
+      sources.member(name).member("secret").warn(fmt::format(
+          "The source {} has the same secret, and gets all that is sent to /macros/s/.", owner));
+    }
+  }
+}
+
 }  // namespace
 
 void read_sources(const Setting& sources, Config& config) {
@@ -236,6 +273,7 @@ void read_sources(const Setting& sources, Config& config) {
     config.sources[setting.key()] = read_source(setting, sources, config);
   }
   check_paths(sources, config);
+  check_web_app_secrets(sources, config);
 }
 
 void check_replies(const Setting& sources, const Config& config) {

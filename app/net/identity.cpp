@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 
 #include <ctime>
 
@@ -38,6 +39,12 @@ Result<Identity> Identity::load(const std::string& certificate_path, const std::
   ASN1_TIME_to_tm(X509_get0_notAfter(SSL_CTX_get0_certificate(context)), &expiry);
   identity.expires_at_ = Time(std::chrono::seconds(timegm(&expiry)));
   return identity;
+}
+
+bool Identity::is_for(const std::string& host) const {
+  X509* certificate = SSL_CTX_get0_certificate(context());
+  return X509_check_host(certificate, host.c_str(), 0, 0, nullptr) == 1 ||
+         X509_check_ip_asc(certificate, host.c_str(), 0) == 1;
 }
 
 }  // namespace ukebako::net

@@ -17,6 +17,7 @@ class Identity {
   static Result<Identity> load(const std::string& certificate_path, const std::string& key_path);
 
   Time expires_at() const { return expires_at_; }
+  bool is_for(const std::string& host) const;  // a name or an address
   ssl_ctx_st* context() const { return context_.get(); }
 
  private:

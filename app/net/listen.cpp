@@ -25,7 +25,9 @@ Result<Descriptor> listen(const Endpoint& endpoint) {
     }
   }
   const int error = errno;
-  return Error{fmt::format("Cannot listen on {}: {}.", endpoint.text(), system_message(error))};
+  return Error{fmt::format(
+      "Cannot listen on {}: {}.{}", endpoint.text(), system_message(error),
+      error == EADDRINUSE ? " If another ukebako is running, stop it, or change `listen`." : "")};
 }
 
 Result<Endpoint> listening_at(int descriptor) {

@@ -208,7 +208,7 @@ test('doctor names each problem with a remedy', async (t) => {
   await receiver(t, undefined, { port: inbox.adminPort });
   inbox.configure(
     `${source('github')}${commands.join('')}[retention]\nmin_free_space = "900000000GiB"`,
-    { intake: 'tls_cert = "cert"\ntls_key = "key"' },
+    { intake: 'tls_cert = "cert"\ntls_key = "key"\npublic_url = "https://hooks.example.com"' },
   );
 
   const report = await doctor(inbox);
@@ -218,7 +218,8 @@ test('doctor names each problem with a remedy', async (t) => {
   assert.match(report.ports, /^problem: \[admin\] cannot listen .* in use/);
   assert.match(report.disk, /^problem: .*are being refused/);
   assert.match(report.database, /^problem: .*ukebako restore/);
-  assert.match(report.certificates, /^warning: .*expires in 2 d/);
+  assert.match(report.certificates, /^warning: .*is not for hooks.example.com/);
+  assert.match(report.certificates, /^warning: .*expires in 2 d/m);
   assert.match(report.commands, /Windows line ends.*\n.*chmod \+x.*\n.*"no-such-program"/);
 
   fs.rmSync(inbox.path('test.secret'));

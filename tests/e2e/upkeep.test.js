@@ -188,6 +188,10 @@ test('commands run by root leave only files that the service can use', { skip },
   const text = inbox.read('ukebako.toml');
   inbox.write('ukebako.toml', text.replace('8470', inbox.port).replace('8471', inbox.adminPort));
 
+  fs.chownSync(inbox.path('github.secret'), 0, 0);
+  assert.match((await inbox.cli(['check'])).stderr, /github.secret: Permission denied/);
+  fs.chownSync(inbox.path('github.secret'), SERVICE, SERVICE);
+
   await inbox.start();
   await succeeds(inbox, ['send', 'github']);
   await inbox.stop();

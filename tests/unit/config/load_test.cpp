@@ -158,6 +158,24 @@ TEST_CASE_METHOD(ConfigFolder, "what works but may not be meant gets a warning")
              Contains("no output"));
 }
 
+TEST_CASE_METHOD(ConfigFolder, "what would silently have no effect, or a wrong one, is named") {
+  put_secret("short.secret", "2580");
+  const std::string gas = replace_all(kSource, "github", "gas");
+  const std::string script = with_destination("script", "files = ['Code.gs']");
+  const auto [text, warning] = GENERATE_COPY(table<std::string, std::string>({
+      {kSource + "tolerance = '1h'", "no timestamp"},
+      {kSource + "dedup_window = '1h'", "have ids"},
+      {kSource + "reply_timeout = '1s'", "no `reply_from`"},
+      {with_destination("command", "run = ['true']\ntypes = ['Push']"), "no type \"Push\""},
+      {with_destination("command", "run = ['true']\ntypes = ['issues.opened']"), "/action"},
+      {gas + replace_all(gas, "sources.s", "sources.t"), "source s has the same secret"},
+      {script + "properties = { PIN = { file = 'short.secret' } }", "secret of PIN is short"},
+      {replace_all(replace_all(script, "github", "gas"), "s.secret", "short.secret"),
+       "secret of s is short"},
+  }));
+  CHECK_THAT(join(good(text)->warnings, "\n"), Contains(warning) && !Contains("\n"));
+}
+
 TEST_CASE_METHOD(ConfigFolder, "a chat's format follows its URL unless it is given") {
   const auto format = [&](const std::string& lines) {
     return std::get<ChatKind>(good(with_destination("chat", lines))->destinations.at("d").kind)
