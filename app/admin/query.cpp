@@ -170,6 +170,11 @@ class FilterBuilder {
           "is not an operator. Different terms must all match, a repeated term matches any of its "
           "values, and a minus sign before a term excludes it.");
     }
+    if (term.typed.starts_with("--")) {
+      return term.fault(
+          "looks like an option, which goes before any `--`. To look for it, put it in double "
+          "quotes.");
+    }
     // Either reading of `-draft` could act on the wrong events. `-5` is a number.
     if (term.typed.size() > 1 && term.typed[0] == '-' &&
         term.typed.find_first_of("0123456789") != 1) {

@@ -70,6 +70,7 @@ export const JAPANESE = {
   Skipped: 'スキップ',
   'Not routed': '配信先なし',
   Quarantined: '隔離中',
+  'Quarantined: {reason}': '隔離中：{reason}',
   Finished: '完了',
   Stopped: '停止済み',
   Active: '稼働中',

@@ -14,6 +14,7 @@ import { badge, blank, copyable, moment } from './widgets.js';
 /** @param {Event} event */
 function outcome({ quarantine, note, deliveries }) {
   if (quarantine) return language() === 'en' ? note : t(QUARANTINE_REASONS[quarantine]);
+  if (deliveries.length === 0 && language() === 'en') return note;
   return deliveries.map((delivery) => {
     const [tone, name, phrase] = deliveryLook(delivery);
     const props = { class: `leg ${tone}`, title: t(phrase) };

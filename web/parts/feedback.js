@@ -7,7 +7,12 @@ import { icon } from './icons.js';
 /** @import { Content } from '../lib/dom.js' */
 
 const TOAST_MS = 5000;
-const TOAST_ICONS = /** @type {const} */ ({ good: 'done', bad: 'warning', busy: 'clock' });
+const TOAST_ICONS = /** @type {const} */ ({
+  good: 'done',
+  warn: 'warning',
+  bad: 'warning',
+  busy: 'clock',
+});
 
 export const toasts = h('div', { class: 'toasts', role: 'status' });
 

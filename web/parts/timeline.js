@@ -132,7 +132,7 @@ function deedStep({ at, action, destination, forced, note }, index) {
 function routing({ status, quarantine, note, processed_at: at, deliveries }) {
   const key = 'routing';
   if (quarantine) {
-    const title = `${t('Quarantined')}: ${t(QUARANTINE_REASONS[quarantine])}`;
+    const title = t('Quarantined: {reason}', { reason: t(QUARANTINE_REASONS[quarantine]) });
     return [{ key, at, mark: ['warn', 'shield'], title, detail: note }];
   }
   if (status === 'pending') {

@@ -130,7 +130,7 @@ export class Checker {
     this.#judge();
   }
 
-  #loadExample() {
+  async #loadExample() {
     this.#provider.value = 'github';
     this.#secret.value = GITHUB_EXAMPLE.secret;
     this.#body.value = GITHUB_EXAMPLE.body;
@@ -139,7 +139,8 @@ export class Checker {
     for (const input of this.#inputs.querySelectorAll('input')) {
       input.value = GITHUB_EXAMPLE.signature;
     }
-    this.#judge();
+    await this.#judge();
+    this.#verdict.scrollIntoView({ block: 'nearest' });
   }
 
   async #judge() {

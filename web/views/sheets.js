@@ -119,7 +119,9 @@ async function upload(fields) {
     ...options,
     body: fields.get('file'),
   });
-  toast(t('Imported {n} row.|Imported {n} rows.', { n: (await reply.json()).rows }));
+  const { rows, warnings } = await reply.json();
+  const done = t('Imported {n} row.|Imported {n} rows.', { n: rows });
+  toast([done, ...warnings].join(' '), warnings.length > 0 ? 'warn' : 'good');
   location.assign(`#/${path}`);
   refresh();
 }
