@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utf8.h"
-#include "model/notice.h"
 
 namespace ukebako::cli {
 namespace {

@@ -238,7 +238,7 @@ TEST_CASE("A faulty query is refused with the term at fault") {
       {"type:\"push", "does not close"},
       {"OR", "not an operator"},
       {"-draft", "only terms"},
-      {"--dry-run", "only terms"},
+      {"--dry-run", "looks like an option"},
       {"\"\"", "empty word"},
   }));
   const Result<EventFilter> filter = parsed("fine source:x " + term);
