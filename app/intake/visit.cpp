@@ -188,7 +188,11 @@ Response Visit::receive(const signing::Verified& verified) {
     announce(consignment.arrivals[i], receipts[i]);
     all_duplicates &= receipts[i].kind == store::Receipt::Kind::duplicate;
   }
-  if (contents.malformed) return acknowledge(signing::Reception::malformed, std::nullopt);
+  if (contents.malformed) {
+    intake_.count(source_.name, "malformed");
+    const std::string& cause = contents.events.front().quarantine->note;
+    return signing::reply_to_malformed(profile_, *document_, cause);
+  }
   return acknowledge(all_duplicates ? signing::Reception::duplicate : signing::Reception::accepted,
                      receipts.size() == 1 ? receipts.front().event : std::nullopt);
 }
@@ -235,9 +239,7 @@ void Visit::announce(const store::Arrival& arrival, const store::Receipt& receip
 }
 
 Response Visit::acknowledge(signing::Reception reception, std::optional<EventNumber> event) {
-  intake_.count(source_.name, reception == signing::Reception::accepted    ? "accepted"
-                              : reception == signing::Reception::duplicate ? "duplicate"
-                                                                           : "malformed");
+  intake_.count(source_.name, reception == signing::Reception::accepted ? "accepted" : "duplicate");
   if (source_.reply_from && event) {
     Answer answer = intake_.hooks_.await_reply(source_, *event);
     if (answer.kind == Answer::Kind::replied) return sandboxed(std::move(answer.reply));

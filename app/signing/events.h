@@ -19,7 +19,7 @@ struct Reading {
 struct Contents {
   std::vector<Reading> events;  // none for an empty batch
   bool split = false;           // every event has a body of its own
-  bool malformed = false;       // broken JSON or no id: store it, and reply Reception::malformed
+  bool malformed = false;       // broken JSON or no id: store it, and use reply_to_malformed
 };
 
 // The source's own rules. It is asked about each event that is not malformed, and is given the

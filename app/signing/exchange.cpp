@@ -82,12 +82,15 @@ std::optional<Handshake> verified_handshake(const Profile& profile, const Docume
 
 Response reply(const Profile& profile, const Document& document, Reception reception) {
   const Preset& preset = *profile.preset;
-  if (reception == Reception::malformed && !preset.punishes_4xx) {
-    return text_response(400, "malformed");
-  }
   if (auto own = preset.reply_to ? preset.reply_to(document) : preset.reply) return *own;
   return reception == Reception::duplicate ? text_response(200, "duplicate")
                                            : text_response(202, "accepted");
+}
+
+Response reply_to_malformed(const Profile& profile, const Document& document,
+                            const std::string& cause) {
+  return profile.preset->punishes_4xx ? reply(profile, document, Reception::accepted)
+                                      : text_response(400, "malformed: " + cause);
 }
 
 void allow_browsers(const Profile& profile, Response& response) {

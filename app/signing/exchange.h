@@ -34,10 +34,13 @@ std::optional<Handshake> verified_handshake(const Profile& profile, const Docume
 enum class Reception {
   accepted,   // some event of the request is new, quarantined or not
   duplicate,  // none is
-  malformed,  // see Contents::malformed
 };
 
 Response reply(const Profile& profile, const Document& document, Reception reception);
+
+// For Contents::malformed. The sender has proved who it is, so it is told the cause.
+Response reply_to_malformed(const Profile& profile, const Document& document,
+                            const std::string& cause);
 
 // For every response of a source, refusals too: lets browsers read it, if the preset has them.
 void allow_browsers(const Profile& profile, Response& response);

@@ -36,6 +36,7 @@ test('the walk-through in the docs, with curl and openssl', async (t) => {
   const statuses = stdout.trim().split('\n').map((line) => line.slice(-3));
   assert.deepEqual(statuses, ['202', '200', '401', '400', '400']);
   assert.match(stdout, /^accepted 202\nduplicate 200\n/);
+  assert.match(stdout, /\nmalformed: .*JSON.* 400\nmalformed: .*X-GitHub-Delivery.* 400\n$/i);
   assert.deepEqual(
     inbox.events().map((event) => [event.quarantine, event.duplicates]),
     [[null, 1], ['invalid_json', 0], ['missing_id', 0]],
