@@ -38,7 +38,9 @@ Server::Server(const std::shared_ptr<const config::Config>& config)
       intake_port_(std::move(listeners_.intake),
                    {.handler = [this](net::Exchange& exchange) { return intake_.handle(exchange); },
                     .on_refusal = [this](const auto& refusal) { intake_.note_refusal(refusal); },
-                    .identity = must(identity_of(config->intake), Exit::misused)}),
+                    .identity = must(identity_of(config->intake), Exit::misused),
+                    // Or those that a commit wakes would push aside the writer, which all wait for.
+                    .waking = net::Waking::patient}),
       admin_port_(std::move(listeners_.admin),
                   {.handler = [this](net::Exchange& exchange) { return admin_.handle(exchange); },
                    .identity = must(identity_of(config->admin), Exit::misused)}) {}

@@ -15,7 +15,6 @@
 
 #include "base/log.h"
 #include "net/responder.h"
-#include "net/thread_pool.h"
 #include "net/wire.h"
 
 namespace ukebako::net {
@@ -232,7 +231,7 @@ class Server::Impl {
   BodyBudget budget_{options_.body_budget, options_.body_timeout / 2};
   Lobby lobby_;
   const Responder responder_{options_, budget_, lobby_, stopping_.get_token()};
-  ThreadPool pool_{options_.max_threads};
+  ThreadPool pool_{options_.max_threads, options_.waking};
 
   std::mutex porter_mutex_;
   std::thread porter_;  // guarded by porter_mutex_; the members below are its own

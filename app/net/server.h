@@ -14,6 +14,7 @@
 #include "model/http.h"
 #include "net/address.h"
 #include "net/identity.h"
+#include "net/thread_pool.h"
 
 namespace ukebako::net {
 
@@ -95,6 +96,7 @@ struct ServerOptions {
   // Bytes of bodies in memory at once. One body alone may exceed it, and small ones have their own.
   std::size_t body_budget = 16 * kMiB;
   std::size_t max_threads = 2048;
+  Waking waking = Waking::eager;  // of the handlers' threads
 
   Duration head_timeout = 10s;   // from the connection, or from a later request's first byte
   Duration body_timeout = 10s;   // how far a body may fall behind 16 KiB a second

@@ -58,6 +58,10 @@ void ThreadPool::spawn_if_needed() {
 
 void ThreadPool::work() {
   pthread_setname_np(pthread_self(), "http");
+  if (waking_ == Waking::patient) {
+    const sched_param no_priority{};
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);  // a refusal costs only speed
+  }
   std::unique_lock lock(mutex_);
   --starting_;
   while (auto job = next_job(lock)) {

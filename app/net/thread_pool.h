@@ -13,9 +13,13 @@
 
 namespace ukebako::net {
 
+// Whether a thread that is woken may take the core of one that is running, or waits for a turn.
+// Threads and programs that it starts inherit this.
+enum class Waking { eager, patient };
+
 class ThreadPool {
  public:
-  explicit ThreadPool(std::size_t max_threads) : max_threads_(max_threads) {}
+  ThreadPool(std::size_t max_threads, Waking waking) : max_threads_(max_threads), waking_(waking) {}
   ~ThreadPool();  // waits for the jobs
 
   // The job waits only if no more threads can be made. It must not throw.
@@ -35,6 +39,7 @@ class ThreadPool {
   std::function<void()> next_job(std::unique_lock<std::mutex>& lock);
 
   const std::size_t max_threads_;
+  const Waking waking_;
   std::mutex mutex_;  // guards all below
   std::deque<std::function<void()>> jobs_;
   std::vector<Sleeper*> sleepers_;  // the last goes first, which lets the others retire
