@@ -9,17 +9,18 @@ import { flood, pushOf, steadily } from '../support/load.js';
 import { inTurns, measure, percentile, ratio } from '../support/measure.js';
 import { ceiling, round, ukebako, using } from '../support/servers.js';
 
-const forwardingTo = ({ url }) =>
+const forwardingTo = ({ url }, extra = '') =>
   ukebako(`
 [destinations.app]
 kind = "http"
 from = ["github"]
 url = "${url}/webhooks/app"
 allow_private = true
-secret = { file = "test.secret" }`);
+secret = { file = "test.secret" }
+${extra}`);
 
-const backlogOf = (seconds, app) => () =>
-  using(forwardingTo(app), async (inbox) => {
+const backlogOf = (seconds, app, extra) => () =>
+  using(forwardingTo(app, extra), async (inbox) => {
     await hold(inbox, 'app');
     const { count } = await flood(inbox.url, { seconds });
     return drain(inbox, 'app', count);
@@ -49,10 +50,12 @@ function delays(seconds) {
 
 export async function forwarding(options) {
   const { rounds, seconds } = options;
-  const { intake, short, long } = await using(ceiling(options), async (app) => ({
+  const { intake, short, wide, long } = await using(ceiling(options), async (app) => ({
     ...(await inTurns(rounds, {
       intake: () => using(ukebako(), (inbox) => round(inbox, { seconds })),
       short: backlogOf(Math.ceil(seconds / 2), app),
+      // As many at once as intake has connections, so that as many can share a sync.
+      wide: backlogOf(Math.ceil(seconds / 2), app, 'concurrency = 64'),
     })),
     ...(await inTurns(1, { long: backlogOf(Math.ceil(seconds / 2) * 5, app) })),
   }));
@@ -61,7 +64,9 @@ export async function forwarding(options) {
     measure('Intake, 1 KB', 'requests/s', intake.rate),
     measure('A backlog draining', 'deliveries/s', short.rate),
     measure('Draining against intake', 'x', ratio(short.rate, intake.rate), { atLeast: 0.5 }),
-    measure('That backlog', 'events', short.count),
+    measure('Draining with `concurrency = 64`', 'deliveries/s', wide.rate),
+    measure('That against intake', 'x', ratio(wide.rate, intake.rate)),
+    measure('The backlog', 'events', short.count),
     measure('Peak memory while it drains', 'MB', short.peak),
     measure('A longer backlog', 'events', long.count),
     measure('Peak memory while that drains', 'MB', long.peak),
