@@ -130,6 +130,8 @@ export class Load {
     const rows = inbox.sql(`SELECT event_id, event_type, processing_status, hex(body_sha256) AS hash,
                                    hex(sha3(body)) AS actual
                             FROM webhook_events JOIN payloads ON event = id WHERE source = 'github'`);
+    const received = inbox.events().filter((event) => event.source === 'github');
+    assert.equal(rows.length, received.length, 'every event has its body');
     for (const row of rows) {
       const hashed = (name) => createHash(name).update(this.sent.get(row.event_id)).digest('hex');
       assert.equal(row.actual.toLowerCase(), hashed('sha3-256'), row.event_id);
@@ -160,12 +162,16 @@ export class Load {
     };
     const pushes = inbox.events().filter((event) => event.event_type === 'push');
     for (const [destination, seen] of Object.entries(effects)) {
-      const deliveries = inbox.sql(`SELECT event_id, status, reason FROM deliveries
+      const deliveries = inbox.sql(`SELECT event_id, status, reason,
+                                      (SELECT count(*) FROM attempts WHERE delivery = deliveries.id
+                                       AND outcome = 'interrupted') AS cut_short
+                                    FROM deliveries
                                     JOIN webhook_events ON webhook_events.id = event
                                     WHERE destination = '${destination}'`);
       assert.equal(deliveries.length, pushes.length, destination);
-      // A delivery that is cut short five times in a row gives up, visibly.
-      const due = deliveries.filter(({ reason }) => reason !== 'interrupted');
+      // A delivery that is cut short six times in a row gives up, visibly.
+      const gaveUp = ({ reason, cut_short }) => reason === 'interrupted' && cut_short >= 6;
+      const due = deliveries.filter((delivery) => !gaveUp(delivery));
       assert.deepEqual(due.filter(({ status }) => status !== 'succeeded'), [], destination);
       const ids = due.map((delivery) => delivery.event_id);
       const reached = new Set(seen);
