@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <stdexcept>
 #include <tuple>
 
 #include "base/files.h"
@@ -181,12 +180,6 @@ Result<std::shared_ptr<const Config>, Faults> load(const std::string& path, cons
     config->warnings.push_back(Fault{fault.file, fault.line, fault.message}.text());
   }
   return std::shared_ptr<const Config>(config);
-}
-
-std::shared_ptr<const Config> load_or_throw(const std::string& path) {
-  const auto loaded = load(path);
-  if (!loaded) throw std::runtime_error(describe(loaded.error()));
-  return *loaded;
 }
 
 std::string admin_token_path(const std::string& data_dir) { return data_dir + "/admin.token"; }

@@ -48,9 +48,6 @@ Result<std::shared_ptr<const Config>, Faults> load(const std::string& path,
                                                    const Secrets& secrets = Secrets::all(),
                                                    const ScriptCheck& check_script = {});
 
-// With all secrets; throws std::runtime_error with the faults.
-std::shared_ptr<const Config> load_or_throw(const std::string& path);
-
 std::string admin_token_path(const std::string& data_dir);
 
 // The keys that differ and that a reload cannot apply, such as "intake.listen".

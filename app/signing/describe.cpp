@@ -57,10 +57,6 @@ std::string hmac_presets_json() {
   return to_text(list);
 }
 
-std::string hmac_json(std::string_view name, const Profile& profile) {
-  return to_text(describe_hmac(name, profile));
-}
-
 std::string summarise(const Scheme& scheme) {
   std::string_view place = "the URL or Authorization";
   if (scheme.signature) {

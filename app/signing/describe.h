@@ -21,7 +21,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "signing/profile.h"
 
@@ -29,9 +28,6 @@ namespace ukebako::signing {
 
 // An array with a description for each preset that has an HMAC scheme.
 std::string hmac_presets_json();
-
-// The description of one source's scheme under the given name, or `null` if it is no HMAC.
-std::string hmac_json(std::string_view name, const Profile& profile);
 
 // In a few words, such as "HMAC-SHA256 in X-Hub-Signature-256".
 std::string summarise(const Scheme& scheme);

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "support/good_config.h"
 #include "support/temp_dir.h"
 
 namespace ukebako::config {
@@ -34,7 +35,7 @@ struct ConfigFolder : test::TempDir {
   }
 
   std::shared_ptr<const Config> good(const std::string& text) const {
-    return load_or_throw(write("u.toml", text));
+    return test::good_config(write("u.toml", text));
   }
 
   // Each as "LINE: MESSAGE".

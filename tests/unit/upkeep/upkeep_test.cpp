@@ -7,9 +7,9 @@
 
 #include "base/crypto.h"
 #include "base/subprocess.h"
-#include "config/load.h"
 #include "store/arrivals.h"
 #include "store/names.h"
+#include "support/good_config.h"
 #include "support/manual_clock.h"
 #include "support/temp_dir.h"
 #include "upkeep/backup.h"
@@ -25,7 +25,7 @@ constexpr Duration kOneDay = 24h;
 struct UnattendedServer {
   void configure(const std::string& text) {
     dir.write("s.secret", "secret");
-    live.set(config::load_or_throw(dir.write("u.toml", text)));
+    live.set(test::good_config(dir.write("u.toml", text)));
   }
 
   void after(Duration wait) {
@@ -69,7 +69,7 @@ struct UnattendedServer {
 
   test::TempDir dir;
   test::ManualClock clock;
-  config::Live live{config::load_or_throw(dir.write("u.toml", ""))};
+  config::Live live{test::good_config(dir.write("u.toml", ""))};
   std::unique_ptr<store::Store> database = *store::Store::open({.data_dir = live.get()->data_dir});
   std::vector<Notice> notices;
   Upkeep upkeep{live, *database, clock,

@@ -15,9 +15,9 @@
 #include "base/crypto.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "config/load.h"
 #include "store/arrivals.h"
 #include "store/payloads.h"
+#include "support/good_config.h"
 #include "support/manual_clock.h"
 #include "support/temp_dir.h"
 #include "worker/worker.h"
@@ -66,7 +66,7 @@ class Rig {
             "data_dir = '.'\ntime_zone = 'UTC'\n{}\n[sources.s]\nprovider = 'envelope'\n"
             "secret = {{ file = 'secret' }}\nentity = '/entity'\nsequence = '/sequence'\n{}",
             top, tables));
-    live.set(config::load_or_throw(path));
+    live.set(test::good_config(path));
     worker ? worker->reconfigure() : restart();
   }
 
