@@ -7,7 +7,11 @@
 namespace ukebako::net {
 namespace {
 
+#ifdef __SANITIZE_THREAD__
+constexpr std::size_t kStackSize = 2 * kMiB;  // its 768 KiB of thread-locals come out of the stack
+#else
 constexpr std::size_t kStackSize = 1 * kMiB;
+#endif
 constexpr Duration kRetireAfter = 10s;
 
 }  // namespace

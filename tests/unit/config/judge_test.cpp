@@ -1,10 +1,9 @@
-#include <pthread.h>
-
 #include <catch2/catch.hpp>
 #include <functional>
 
 #include "base/text.h"
 #include "config/load.h"
+#include "net/thread_pool.h"
 #include "support/temp_dir.h"
 
 namespace ukebako::config {
@@ -22,17 +21,7 @@ Result<std::shared_ptr<const Config>, Faults> load_source(const std::string& lin
 }
 
 void on_intake_stack(std::function<void()> work) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kMiB);
-  const auto run = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  pthread_t thread{};
-  REQUIRE(pthread_create(&thread, &attributes, run, &work) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+  net::ThreadPool(1, net::Waking::eager).run(std::move(work));
 }
 
 // What does not fit, or "".
