@@ -14,10 +14,10 @@ Json json_or_null(const std::optional<Selector>& selector) {
 
 Json json_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json describe_hmac(std::string_view name, const Profile& profile) {
+Json describe_hmac(const Profile& profile) {
   for (const Scheme& scheme : profile.schemes) {
     if (scheme.proof != Proof::hmac) continue;
-    return {{"name", name},
+    return {{"name", profile.preset->name},
             {"title", profile.preset->title},
             {"signature", json_or_null(scheme.signature)},
             {"separator", json_or_null(scheme.separator)},
@@ -51,7 +51,7 @@ std::string proof_name(const Scheme& scheme) {
 std::string hmac_presets_json() {
   Json list = Json::array();
   for (const Preset& preset : presets()) {
-    Json description = describe_hmac(preset.name, Profile(preset));
+    Json description = describe_hmac(Profile(preset));
     if (!description.is_null()) list.push_back(std::move(description));
   }
   return to_text(list);
