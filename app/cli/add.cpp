@@ -92,7 +92,7 @@ const Registration add_destination_registration({
     .summary = "Add a destination to the configuration",
     .example = "ukebako add destination alerts --kind chat --from ukebako",
     .parameters = {kNewName,
-                   {"--kind", "KIND", "command, http, chat, script, sheet or gas",
+                   {"--kind", "KIND", "command, http, chat, script, sheet, gas or nats",
                     Parameter::Count::required},
                    {"--from", "SOURCE", "Whose events it takes; separate several with commas",
                     Parameter::Count::required}},

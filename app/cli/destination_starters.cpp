@@ -46,6 +46,13 @@ columns = [["Received", "event:received_at"], ["Type", "event:type"], ["Body", "
      .next_step = "Deploy the web app so that anyone may call it.",
      .extension = ".secret",
      .prompt = "Paste the URL of the web app: "},
+    {.kind = "nats",
+     .keys = R"(servers = ["nats://127.0.0.1:4222"]
+allow_private = true  # remove this for tls:// to public addresses
+subject = "webhooks.{{event:source}}.{{event:type}}"
+# credentials = {{ file = "{name}.creds" }}  # or token; or user and password
+)",
+     .next_step = "Set `servers`, and create a JetStream stream for the subjects webhooks.>"},
 });
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "config/kinds/command_kind.h"
 #include "config/kinds/gas_kind.h"
 #include "config/kinds/http_kind.h"
+#include "config/kinds/nats_kind.h"
 #include "config/kinds/script_kind.h"
 #include "config/kinds/sheet_kind.h"
 #include "expressions/expression.h"
@@ -22,7 +23,7 @@ namespace ukebako::config {
 // The table of kinds, in the order in which messages list them. Each has its keys in config/kinds/,
 // and its make_destination() in destinations/.
 using DestinationKind =
-    std::variant<CommandKind, HttpKind, ChatKind, ScriptKind, SheetKind, GasKind>;
+    std::variant<CommandKind, HttpKind, ChatKind, ScriptKind, SheetKind, GasKind, NatsKind>;
 
 struct Condition {
   Selector selector;

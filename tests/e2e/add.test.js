@@ -63,7 +63,8 @@ test('a destination of each kind can be added, and none claims work that it did 
   await add('http', 'github,ukebako');
   await add('chat', 'ukebako', 'https://hooks.slack.com/services/T0/B0/example');
   await add('gas', 'github', 'https://script.google.com/macros/s/example/exec');
-  assert.match(await succeeds(inbox, 'check'), /6 destinations/);
+  await add('nats', 'github');
+  assert.match(await succeeds(inbox, 'check'), /7 destinations/);
   assert.doesNotMatch(inbox.read('ukebako.toml'), /hooks\.slack\.com/);
 });
 

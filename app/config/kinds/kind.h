@@ -21,6 +21,9 @@ struct KindTraits {
 
   bool has_output = true;        // which can be the reply to a sender
   bool takes_transform = false;  // it sends one body, which a transform can replace
+
+  // It drops repeats by the message id, also those that came through another ukebako.
+  bool merges_receivers = false;
 };
 
 }  // namespace ukebako::config

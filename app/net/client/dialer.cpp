@@ -19,17 +19,15 @@ using Kind = ClientError::Kind;
 // An address that drops packets must leave time for the next.
 constexpr Duration kConnectTimeoutPerAddress = 3s;
 
-// `what` begins a sentence, such as "No answer came from example.com".
-ClientError failure_of(const TcpConnection& connection, const HttpCall& call, Kind kind,
-                       const Message& what) {
-  if (call.stop.stop_requested()) {
-    return {Kind::stopped, Message("net.stopped_before_answer", "Stopped before an answer came.")};
-  }
-  if (connection.error_kind() == IoError::timed_out) {
-    return {Kind::timed_out, Message("net.timed_out", "{what}: timed out after {limit}.", what,
-                                     format_duration(call.timeout))};
-  }
-  return {kind, Message("net.failed", "{what}: {cause}.", what, connection.error_message())};
+std::string host_and_port(const Url& url) {
+  const bool is_v6 = url.host.find(':') != std::string::npos;
+  return fmt::format("{}:{}", is_v6 ? '[' + url.host + ']' : url.host, url.port);
+}
+
+ClientError proxy_refusal(const Url& url, int status) {
+  return {Kind::unreachable, Message("net.proxy_refused",
+                                     "The proxy would not connect to {host}: it answered {status}.",
+                                     host_and_port(url), status)};
 }
 
 std::optional<int> parse_status(std::string_view head) {
@@ -41,6 +39,18 @@ std::optional<int> parse_status(std::string_view head) {
 }
 
 }  // namespace
+
+ClientError failure_of(const TcpConnection& connection, const HttpCall& call, Kind kind,
+                       const Message& what) {
+  if (call.stop.stop_requested()) {
+    return {Kind::stopped, Message("net.stopped_before_answer", "Stopped before an answer came.")};
+  }
+  if (connection.error_kind() == IoError::timed_out) {
+    return {Kind::timed_out, Message("net.timed_out", "{what}: timed out after {limit}.", what,
+                                     format_duration(call.timeout))};
+  }
+  return {kind, Message("net.failed", "{what}: {cause}.", what, connection.error_message())};
+}
 
 Result<ResponseHead, ClientError> read_response_head(TcpConnection& connection,
                                                      const HttpCall& call) {
@@ -69,22 +79,36 @@ Dialer::Dialer(ClientPolicy policy, const Resolver& resolver)
     : policy_(std::move(policy)), resolver_(resolver), proxy_(check_proxy(policy_.proxy)) {}
 
 Dialer::DialResult Dialer::dial(const HttpCall& call, SteadyTime deadline) {
-  const bool has_proxy = !policy_.proxy.empty();
-  if (has_proxy && !proxy_) return ClientError{Kind::invalid, proxy_.error().message};
-  const auto context = call.url.is_https ? tls_context() : TlsContext();
-  if (!context) return ClientError{Kind::tls, context.error().message};
+  if (!call.url.is_https) return connect_to_first_hop(call, deadline);
+  DialResult dialled = dial_without_tls(call, deadline);
+  if (!dialled) return dialled;
+  // Whatever the proxy sent after its head must not be taken for the server's response.
+  if (!(*dialled)->input().empty()) return proxy_refusal(call.url, 200);
+  if (auto failure = start_tls(**dialled, call, call.url.host)) return *std::move(failure);
+  return dialled;
+}
 
-  DialResult dialled = has_proxy ? connect(*proxy_, {.allow_private = true}, call, deadline)
-                                 : connect(call.url, policy_, call, deadline);
-  if (!dialled || !call.url.is_https) return dialled;
-  TcpConnection& connection = **dialled;
-  if (has_proxy) {
-    if (auto failure = open_tunnel(connection, call)) return *std::move(failure);
-  }
-  if (connection.connect_tls(**context, call.url)) return dialled;
+Dialer::DialResult Dialer::dial_without_tls(const HttpCall& call, SteadyTime deadline) const {
+  DialResult dialled = connect_to_first_hop(call, deadline);
+  if (!dialled || policy_.proxy.empty()) return dialled;
+  if (auto failure = open_tunnel(**dialled, call)) return *std::move(failure);
+  return dialled;
+}
+
+std::optional<ClientError> Dialer::start_tls(TcpConnection& connection, const HttpCall& call,
+                                             const std::string& certified_name) {
+  const auto context = tls_context();
+  if (!context) return ClientError{Kind::tls, context.error().message};
+  if (connection.connect_tls(**context, {.host = certified_name})) return std::nullopt;
   return failure_of(
       connection, call, Kind::tls,
       Message("net.tls_failed", "The TLS handshake with {host} failed", call.url.authority()));
+}
+
+Dialer::DialResult Dialer::connect_to_first_hop(const HttpCall& call, SteadyTime deadline) const {
+  if (policy_.proxy.empty()) return connect(call.url, policy_, call, deadline);
+  if (!proxy_) return ClientError{Kind::invalid, proxy_.error().message};
+  return connect(*proxy_, {.allow_private = true}, call, deadline);
 }
 
 // The name is resolved once, and the connection goes to an address that was checked.
@@ -138,18 +162,12 @@ Dialer::DialResult Dialer::connect(const Url& url, const ClientPolicy& policy, c
 
 std::optional<ClientError> Dialer::open_tunnel(TcpConnection& connection,
                                                const HttpCall& call) const {
-  const Url& url = call.url;
-  const std::string place = url.port == 443 ? url.authority() + ":443" : url.authority();
-  connection.write(
-      fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n", place, proxy_authorization()));
+  connection.write(fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n",
+                               host_and_port(call.url), proxy_authorization()));
   const auto head = read_response_head(connection, call);
   if (!head) return head.error();
-  // Whatever the proxy sent after its head must not be taken for the server's response.
-  if (head->status < 300 && connection.input().empty()) return std::nullopt;
-  return ClientError{
-      Kind::unreachable,
-      Message("net.proxy_refused", "The proxy would not connect to {host}: it answered {status}.",
-              place, head->status)};
+  if (head->status < 300) return std::nullopt;
+  return proxy_refusal(call.url, head->status);
 }
 
 std::string Dialer::proxy_authorization() const {

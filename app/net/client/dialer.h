@@ -20,6 +20,11 @@ struct ResponseHead : Head {
   bool is_malformed = false;
 };
 
+// Why a call on the connection failed. `what` begins a sentence, such as "No answer came from
+// example.com", and `kind` holds unless the call was stopped or timed out.
+ClientError failure_of(const TcpConnection& connection, const HttpCall& call,
+                       ClientError::Kind kind, const Message& what);
+
 // The next response's head, passing over interim ones such as 100 Continue.
 Result<ResponseHead, ClientError> read_response_head(TcpConnection& connection,
                                                      const HttpCall& call);
@@ -35,10 +40,17 @@ class Dialer {
   // A connection that is ready for the call's request.
   DialResult dial(const HttpCall& call, SteadyTime deadline);
 
+  // The two steps of that, for a protocol in which the server speaks before TLS begins. With a
+  // proxy, the connection is always a tunnel.
+  DialResult dial_without_tls(const HttpCall& call, SteadyTime deadline) const;
+  std::optional<ClientError> start_tls(TcpConnection& connection, const HttpCall& call,
+                                       const std::string& certified_name);
+
   // The line that tells the proxy who we are, or "".
   std::string proxy_authorization() const;
 
  private:
+  DialResult connect_to_first_hop(const HttpCall& call, SteadyTime deadline) const;
   DialResult connect(const Url& url, const ClientPolicy& policy, const HttpCall& call,
                      SteadyTime deadline) const;
   std::optional<ClientError> open_tunnel(TcpConnection& connection, const HttpCall& call) const;
