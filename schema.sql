@@ -90,7 +90,8 @@ CREATE TABLE history (
   destination TEXT,           -- when it concerned only one
   forced      INTEGER NOT NULL DEFAULT 0,
   note        TEXT,
-  note_i18n   TEXT
+  note_i18n   TEXT,
+  done_by     TEXT  -- a user. NULL: the sender for a correction, and else the admin of format 1
 ) STRICT;
 CREATE INDEX history_by_event ON history (event);
 
@@ -333,7 +334,9 @@ CREATE TABLE bulk_jobs (
   reached     INTEGER,                     -- the last event dealt with
   changed     INTEGER NOT NULL DEFAULT 0,
   message     TEXT NOT NULL DEFAULT '',    -- why it failed, or why the last event was skipped
-  message_i18n TEXT
+  message_i18n TEXT,
+  started_by  TEXT,                        -- a user
+  audit_entry INTEGER                      -- whose count follows `changed`; it may have expired
 ) STRICT;
 
 -- The events that a job has selected, until it ends.
@@ -363,6 +366,19 @@ CREATE TABLE renames (
   reached  TEXT,           -- the last key dealt with in that table
   PRIMARY KEY (kind, old_name)
 ) STRICT, WITHOUT ROWID;
+
+-- The audit log ----------------------------------------------------------------------------------
+
+-- Who did what. It holds no body, cell or query, since it outlives what is deleted.
+CREATE TABLE audit_log (
+  id      INTEGER PRIMARY KEY AUTOINCREMENT,
+  at      INTEGER NOT NULL,
+  done_by TEXT NOT NULL,
+  action  TEXT NOT NULL,
+  details TEXT NOT NULL,  -- a JSON object of names and numbers, all as strings
+  count   INTEGER         -- of events, rows or cells
+) STRICT;
+CREATE INDEX audit_log_by_age ON audit_log (at);
 
 -- Notices ----------------------------------------------------------------------------------------
 

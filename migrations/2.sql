@@ -43,7 +43,9 @@ CREATE TABLE bulk_jobs (
   reached     INTEGER,
   changed     INTEGER NOT NULL DEFAULT 0,
   message     TEXT NOT NULL DEFAULT '',
-  message_i18n TEXT
+  message_i18n TEXT,
+  started_by  TEXT,
+  audit_entry INTEGER
 ) STRICT;
 
 CREATE TABLE bulk_events (
@@ -62,6 +64,18 @@ CREATE TABLE bulk_counts (
   n       INTEGER NOT NULL,
   PRIMARY KEY (job, subject, name)
 ) STRICT, WITHOUT ROWID;
+
+ALTER TABLE history ADD COLUMN done_by TEXT;
+
+CREATE TABLE audit_log (
+  id      INTEGER PRIMARY KEY AUTOINCREMENT,
+  at      INTEGER NOT NULL,
+  done_by TEXT NOT NULL,
+  action  TEXT NOT NULL,
+  details TEXT NOT NULL,
+  count   INTEGER
+) STRICT;
+CREATE INDEX audit_log_by_age ON audit_log (at);
 
 CREATE TABLE renames (
   kind     TEXT NOT NULL,

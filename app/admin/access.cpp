@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "net/url.h"
 
 namespace ukebako::admin {
@@ -23,18 +24,17 @@ constexpr Duration kCookieLifetime = 2 * kSessionLifetime;
 constexpr Duration kLinkLifetime = 15min;
 
 struct Grant {
-  Role role;
+  const config::User* user;
   std::string_view token;
 };
 
 // A session is judged by its token each time, so it ends when that leaves the configuration.
 std::optional<Grant> find_grant(const config::Admin& settings,
                                 FunctionRef<bool(std::string_view token)> is_it) {
-  for (const std::string& token : settings.tokens) {
-    if (is_it(trim(token))) return Grant{Role::admin, trim(token)};
-  }
-  for (const std::string& token : settings.viewer_tokens) {
-    if (is_it(trim(token))) return Grant{Role::viewer, trim(token)};
+  for (const auto& [name, user] : settings.users) {
+    for (const std::string& token : user.tokens) {
+      if (is_it(trim(token))) return Grant{&user, trim(token)};
+    }
   }
   return std::nullopt;
 }
@@ -95,7 +95,7 @@ Access::Access(const Clock& clock, const std::string& data_dir)
       sessions_(clock, kSessionLifetime, data_dir + "/sessions"),
       links_(clock, kLinkLifetime) {}
 
-Role Access::identify(const ApiCall& call) {
+const config::User& Access::identify(const ApiCall& call) {
   const Request& request = call.request;
   // Any other scheme is meant for a proxy in front of us.
   const auto [scheme, token] = split_once(request.headers.find("Authorization").value_or(""), ' ');
@@ -107,7 +107,7 @@ Role Access::identify(const ApiCall& call) {
         call.config.admin, [&](std::string_view known) { return sessions_.holds(cookie, known); });
     if (!grant) continue;
     const bool only_reads = request.method == "GET" || request.method == "HEAD";
-    if (only_reads || request.headers.find("Origin")) return grant->role;
+    if (only_reads || request.headers.find("Origin")) return *grant->user;
     throw ApiException(
         403, "bad_origin",
         Message("api.needs_origin", "A change that is made with the cookie needs an Origin."));
@@ -122,7 +122,7 @@ Role Access::identify(const ApiCall& call) {
               "Sign in, or send the token in the header Authorization: Bearer TOKEN."));
 }
 
-Role Access::check_token(const ApiCall& call, std::string_view token) {
+const config::User& Access::check_token(const ApiCall& call, std::string_view token) {
   const auto grant =
       find_grant(call.config.admin, [digest = sha256(token)](std::string_view known) {
         return equals_in_constant_time(sha256(known), digest);
@@ -130,7 +130,7 @@ Role Access::check_token(const ApiCall& call, std::string_view token) {
   const std::string client = call.client.text();
   const auto wait = throttle_.take_turn(client, grant.has_value(), clock_.steady());
   if (wait) std::this_thread::sleep_for(*wait);
-  if (wait && grant) return grant->role;
+  if (wait && grant) return *grant->user;
   if (wait) log::warning("A wrong admin token came from {}", client);
   if (wait == 0ms) {
     throw ApiException(401, "unauthorized", Message("api.wrong_token", "The token is wrong."));
@@ -141,10 +141,38 @@ Role Access::check_token(const ApiCall& call, std::string_view token) {
               "Too many wrong tokens have come from this address. Try again in a few seconds."));
 }
 
-std::string Access::sign_in_link(const config::Admin& settings) {
+std::string Access::sign_in_link(const config::Admin& settings, const config::User& user) {
   // In the fragment, the code reaches no proxy's log, and a preview of the link cannot use it up.
-  return settings.url() +
-         "/#/login?code=" + links_.issue(trim(settings.tokens.at(0)), name_of(Role::admin));
+  return settings.url() + "/#/login?code=" + links_.issue(trim(user.tokens.at(0)), user.name);
+}
+
+void Access::keep_only(const config::Admin& settings) {
+  const auto is_gone = [&](std::string_view name) { return !settings.users.contains(name); };
+  sessions_.end_groups(is_gone);
+  links_.end_groups(is_gone);
+}
+
+// If any admin could sign in as another, they could act under that name, and outlast their removal.
+Response Access::make_link(const ApiCall& call) {
+  const config::Admin& settings = call.config.admin;
+  const std::string name = JsonBody(call.request, {"user"}).text("user").value_or(call.user->name);
+  if (name != call.user->name && call.user->name != kAdminUser) {
+    throw ApiException(403, "forbidden",
+                       Message("api.link_for_another",
+                               "Only the user admin makes links for others. Run `ukebako login "
+                               "--user NAME` on the server."));
+  }
+  const auto user = settings.users.find(name);
+  if (user == settings.users.end()) {
+    throw ApiException(404, "not_found",
+                       Message("api.no_user",
+                               "There is no user {name}. The users are {names}. A new one counts "
+                               "from the next `ukebako reload`.",
+                               in_quotes(name), join(keys_of(settings.users), ", ")));
+  }
+  call.audit.entry.details["user"] = name;
+  return api_response({{"url", sign_in_link(settings, user->second)},
+                       {"expires_at", clock_.now() + kLinkLifetime}});
 }
 
 Response Access::sign_in(const ApiCall& call) {
@@ -152,7 +180,7 @@ Response Access::sign_in(const ApiCall& call) {
   const std::optional<std::string> code = body.text("code");
   const std::string typed(trim(code ? *code : body.required_text("token")));
   const std::optional<Grant> grant =
-      code ? redeem_session(links_, typed, call) : Grant{check_token(call, typed), typed};
+      code ? redeem_session(links_, typed, call) : Grant{&check_token(call, typed), typed};
   if (!grant) {
     throw ApiException(
         401, "link_expired",
@@ -160,10 +188,12 @@ Response Access::sign_in(const ApiCall& call) {
                 "This link has been used or has expired. `ukebako login` prints a new one."));
   }
   end_sessions(sessions_, call);  // Signing out could not reach one whose cookie is replaced.
-  const std::string_view role = name_of(grant->role);
-  log::info("Someone signed in as {} from {}", role, call.client.text());
-  return with_session_cookie(api_response({{"role", role}}), call,
-                             sessions_.issue(grant->token, role), kCookieLifetime);
+  const config::User& user = *grant->user;
+  log::info("Someone signed in as {} from {}", user.name, call.client.text());
+  call.audit.entry.by = user.name;
+  call.audit.entry.details = {{"address", call.client.text()}, {"with", code ? "link" : "token"}};
+  return with_session_cookie(api_response({{"role", name_of(user.role)}}), call,
+                             sessions_.issue(grant->token, user.name), kCookieLifetime);
 }
 
 Response Access::sign_out(const ApiCall& call) {
@@ -173,14 +203,12 @@ Response Access::sign_out(const ApiCall& call) {
 }
 
 Routes Access::routes() {
-  const auto make_link = [this](const ApiCall& call) {
-    return api_response(
-        {{"url", sign_in_link(call.config.admin)}, {"expires_at", clock_.now() + kLinkLifetime}});
-  };
   return {
-      {"POST", "/api/session", Role::anyone, std::bind_front(&Access::sign_in, this)},
-      {"DELETE", "/api/session", Role::viewer, std::bind_front(&Access::sign_out, this)},
-      {"POST", "/api/session/links", Role::admin, make_link},
+      {"POST", "/api/session", kAnyone, std::bind_front(&Access::sign_in, this), "sign-in"},
+      {"DELETE", "/api/session", Role::sheets, std::bind_front(&Access::sign_out, this),
+       kNotAudited},
+      {"POST", "/api/session/links", Role::admin, std::bind_front(&Access::make_link, this),
+       "link"},
   };
 }
 

@@ -18,16 +18,20 @@ class Access {
 
   // By the bearer token, or else by the cookie. Throws an ApiException if there is neither, or if
   // it is wrong.
-  Role identify(const ApiCall& call);
+  const config::User& identify(const ApiCall& call);
 
-  std::string sign_in_link(const config::Admin& settings);
+  std::string sign_in_link(const config::Admin& settings, const config::User& user);
+
+  // Ends the sessions and links of all other users.
+  void keep_only(const config::Admin& settings);
 
   // Signing in and out. They refer to this object.
   Routes routes();
 
  private:
-  Role check_token(const ApiCall& call, std::string_view token);
+  const config::User& check_token(const ApiCall& call, std::string_view token);
   Response sign_in(const ApiCall& call);
+  Response make_link(const ApiCall& call);
   Response sign_out(const ApiCall& call);
 
   const Clock& clock_;

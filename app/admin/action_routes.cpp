@@ -29,8 +29,8 @@ T value_or_throw(Result<T, ActionError> result) {
 
 // An option that the action would ignore is refused: `delete` with a destination must not pass
 // for something milder than it is.
-Action read_action(ActionKind kind, const JsonBody& body) {
-  Action action{kind, body.text("destination"), body.flag("force")};
+Action read_action(ActionKind kind, const JsonBody& body, const config::User& user) {
+  Action action{kind, body.text("destination"), body.flag("force"), user.name};
   if (action.destination && !takes_destination(kind)) {
     throw ApiException(
         400, "bad_request",
@@ -45,8 +45,12 @@ Action read_action(ActionKind kind, const JsonBody& body) {
 }
 
 Response act_on_event(ActionKind kind, const ApiCall& call) {
-  const Action action = read_action(kind, JsonBody(call.request, {"destination", "force"}));
-  const worker::ActionReport report = value_or_throw(call.worker.act(action, call.path_id()));
+  const Action action =
+      read_action(kind, JsonBody(call.request, {"destination", "force"}), *call.user);
+  if (action.destination) call.audit.entry.details["destination"] = *action.destination;
+  call.audit.entry.count = 1;
+  const worker::ActionReport report =
+      value_or_throw(call.worker.act(action, call.path_id(), call.audit.writer()));
   return api_response({{"message", report.sentence},
                        {"message_i18n", i18n_json(report.sentence)},
                        {"skipped", report.skipped ? Json(name_of(*report.skipped)) : Json()}});
@@ -61,10 +65,10 @@ E read_choice(const std::string& name, const Message& what) {
                              in_quotes(name), what, join(names_of(E()), ", ")));
 }
 
-BulkRequest read_bulk_request(const JsonBody& body) {
+BulkRequest read_bulk_request(const JsonBody& body, const config::User& user) {
   const auto kind =
       read_choice<ActionKind>(body.required_text("action"), Message("api.an_action", "an action"));
-  BulkRequest request{read_action(kind, body), body.required_text("q")};
+  BulkRequest request{read_action(kind, body, user), body.required_text("q")};
   for (const std::string& name : body.texts("leave_out")) {
     request.leave_out.insert(
         read_choice<SpecialKind>(name, Message("api.a_kind", "a kind to leave out")));
@@ -103,7 +107,7 @@ Response selection_reply(const BulkJob& job) {
 Response act_on_query(const ApiCall& call) {
   const JsonBody body(call.request, {"action", "q", "dry_run", "destination", "force", "up_to",
                                      "selection", "leave_out"});
-  const BulkRequest request = read_bulk_request(body);
+  const BulkRequest request = read_bulk_request(body, *call.user);
   const bool is_dry_run = body.flag("dry_run");
   std::optional<std::string> selection = body.text("selection");
   if (!selection) {
@@ -123,18 +127,22 @@ Response show_job(const ApiCall& call) {
 }
 
 Response stop_job(const ApiCall& call) {
-  return api_response(job_json(value_or_throw(call.worker.stop_bulk(call.path_id()))));
+  call.audit.entry.details = {{"job", std::to_string(call.path_id())}};
+  const BulkJob job = value_or_throw(call.worker.stop_bulk(call.path_id(), call.audit.writer()));
+  call.audit.skip();  // if it had ended already
+  return api_response(job_json(job));
 }
 
 Response pause_destination(const ApiCall& call) {
-  value_or_throw(call.worker.pause(call.path("name")));
+  value_or_throw(call.worker.pause(call.path("name"), call.audit.writer()));
   return message_response(
       Message("action.paused", "Paused {name}. Running attempts finish, and other deliveries wait.",
               in_quotes(call.path("name"))));
 }
 
 Response resume_destination(const ApiCall& call) {
-  const worker::DestinationStatus status = value_or_throw(call.worker.resume(call.path("name")));
+  const worker::DestinationStatus status =
+      value_or_throw(call.worker.resume(call.path("name"), call.audit.writer()));
   if (status.state == DestinationState::held) {
     return message_response(Message("action.stays_held", "{name} stays held. {reason}",
                                     in_quotes(call.path("name")), status.reason));
@@ -144,7 +152,8 @@ Response resume_destination(const ApiCall& call) {
 }
 
 Response try_destination_now(const ApiCall& call) {
-  return message_response(value_or_throw(call.worker.try_now(call.path("name"))));
+  return message_response(
+      value_or_throw(call.worker.try_now(call.path("name"), call.audit.writer())));
 }
 
 }  // namespace
@@ -165,18 +174,19 @@ Json job_json(const BulkJob& job) {
 Routes action_routes() {
   const auto act = [](ActionKind kind) { return std::bind_front(act_on_event, kind); };
   return {
-      {"POST", "/api/events/{id}/retry", Role::admin, act(ActionKind::retry)},
-      {"POST", "/api/events/{id}/replay", Role::admin, act(ActionKind::replay)},
-      {"POST", "/api/events/{id}/release", Role::admin, act(ActionKind::release)},
-      {"POST", "/api/events/{id}/cancel", Role::admin, act(ActionKind::cancel)},
-      {"POST", "/api/events/{id}/try-now", Role::admin, act(ActionKind::try_now)},
-      {"DELETE", "/api/events/{id}", Role::admin, act(ActionKind::remove)},
-      {"POST", "/api/bulk", Role::admin, act_on_query},
+      {"POST", "/api/events/{id}/retry", Role::admin, act(ActionKind::retry), "retry"},
+      {"POST", "/api/events/{id}/replay", Role::admin, act(ActionKind::replay), "replay"},
+      {"POST", "/api/events/{id}/release", Role::admin, act(ActionKind::release), "release"},
+      {"POST", "/api/events/{id}/cancel", Role::admin, act(ActionKind::cancel), "cancel"},
+      {"POST", "/api/events/{id}/try-now", Role::admin, act(ActionKind::try_now), "try-now"},
+      {"DELETE", "/api/events/{id}", Role::admin, act(ActionKind::remove), "delete"},
+      // A job writes its own entry, and keeps its count up to date.
+      {"POST", "/api/bulk", Role::admin, act_on_query, kNotAudited},
       {"GET", "/api/bulk/{id}", Role::viewer, show_job},
-      {"DELETE", "/api/bulk/{id}", Role::admin, stop_job},
-      {"POST", "/api/destinations/{name}/pause", Role::admin, pause_destination},
-      {"POST", "/api/destinations/{name}/resume", Role::admin, resume_destination},
-      {"POST", "/api/destinations/{name}/try-now", Role::admin, try_destination_now},
+      {"DELETE", "/api/bulk/{id}", Role::admin, stop_job, "stop"},
+      {"POST", "/api/destinations/{name}/pause", Role::admin, pause_destination, "pause"},
+      {"POST", "/api/destinations/{name}/resume", Role::admin, resume_destination, "resume"},
+      {"POST", "/api/destinations/{name}/try-now", Role::admin, try_destination_now, "try-now"},
   };
 }
 

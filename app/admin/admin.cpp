@@ -1,9 +1,12 @@
 #include "admin/admin.h"
 
+#include <fmt/core.h>
+
 #include "admin/access.h"
 #include "admin/metrics.h"
 #include "admin/origin_checks.h"
 #include "admin/overview.h"
+#include "admin/sheet_call.h"
 #include "base/log.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -76,6 +79,40 @@ void add_guard_headers(Headers& headers) {
   if (!headers.find("Cache-Control")) headers.set("Cache-Control", "no-store");
 }
 
+void check_access(const Route& route, const ApiCall& call) {
+  const config::User& user = *call.user;
+  if (user.role >= route.needs) return;
+  if (user.role == Role::viewer) {
+    throw ApiException(
+        403, "forbidden",
+        Message("api.needs_admin", "Only an admin may do this. A viewer can change nothing."));
+  }
+  if (!call.path_values.contains("book") || !user.books.contains(named_book(call))) {
+    throw beyond_books(user);
+  }
+}
+
+std::string audited_action(const Route& route, const Request& request) {
+  if (request.method == "HEAD") return "";
+  if (route.audit) return std::string(*route.audit);
+  return route.method == "GET" ? "" : fmt::format("{} {}", route.method, route.path);
+}
+
+// What the path names. An `{id}` or a `{name}` goes by the segment before it, so that
+// /api/events/{id} gives `event`.
+std::map<std::string, std::string> details_in_path(const Route& route, const ApiCall& call) {
+  std::map<std::string, std::string> details;
+  std::string_view noun;
+  for (const std::string_view segment : split(route.path, '/')) {
+    if (segment.starts_with('{')) {
+      const std::string_view name = split_once(segment.substr(1), '}').first;
+      details.emplace(name == "id" || name == "name" ? noun : name, call.path(name));
+    }
+    noun = segment.substr(0, segment.find_last_not_of('s') + 1);
+  }
+  return details;
+}
+
 }  // namespace
 
 struct Admin::Parts {
@@ -114,7 +151,8 @@ ServerResponse Admin::Parts::dispatch(net::Exchange& exchange) {
     }
     const net::Address client =
         net::client_address(exchange.peer(), request.headers, config->intake.trusted_proxies);
-    ApiCall call{request, *config, store, worker, workbooks, clock, client};
+    AuditRecorder audit(store, clock, audited_action(route, request));
+    ApiCall call{request, *config, store, worker, workbooks, clock, client, audit};
     call.path_values = std::move(*values);
     return follow(route, call, exchange);
   }
@@ -122,14 +160,16 @@ ServerResponse Admin::Parts::dispatch(net::Exchange& exchange) {
 }
 
 ServerResponse Admin::Parts::follow(const Route& route, ApiCall& call, net::Exchange& exchange) {
-  if (route.needs != Role::anyone) call.role = access.identify(call);
-  if (call.role < route.needs) {
-    throw ApiException(
-        403, "forbidden",
-        Message("api.read_only", "The viewer's token can read, but change nothing."));
+  if (route.needs) {
+    call.user = &access.identify(call);
+    check_access(route, call);
+    call.audit.entry.by = call.user->name;
+    call.audit.entry.details = details_in_path(route, call);
   }
   read_admin_body(exchange, route.max_body);
-  return route.handle(call);
+  ServerResponse reply = route.handle(call);
+  if (reply.response.status / 100 == 2) call.audit.write_alone();
+  return reply;
 }
 
 Admin::Admin(const config::LiveConfig& live, store::Store& store, worker::Worker& worker,
@@ -139,7 +179,7 @@ Admin::Admin(const config::LiveConfig& live, store::Store& store, worker::Worker
   for (const Routes& routes :
        {event_routes(), action_routes(), routing_routes(), quarantine_routes(),
         parts_->overview.routes(), parts_->access.routes(), metrics_routes(parts_->process_status),
-        sheet_routes(), page_routes()}) {
+        sheet_routes(), audit_routes(), page_routes()}) {
     parts_->routes.insert(parts_->routes.end(), routes.begin(), routes.end());
   }
 }
@@ -164,7 +204,14 @@ ServerResponse Admin::handle(net::Exchange& exchange) {
   return reply;
 }
 
-std::string Admin::sign_in_link() { return parts_->access.sign_in_link(parts_->live.get()->admin); }
+std::string Admin::sign_in_link() {
+  const auto config = parts_->live.get();
+  return parts_->access.sign_in_link(config->admin, config->admin.users.at(kAdminUser));
+}
+
+void Admin::end_sessions_of_removed_users() { parts_->access.keep_only(parts_->live.get()->admin); }
+
+const Routes& Admin::routes() const { return parts_->routes; }
 
 Response health_response(store::Store& store) {
   // Anyone may ask, so the cause is left to the log and the page.

@@ -24,6 +24,11 @@ class Admin {
   // A URL that signs in one browser, once.
   std::string sign_in_link();
 
+  // By the live configuration. They stay ended if the same user and token come back.
+  void end_sessions_of_removed_users();
+
+  const Routes& routes() const;
+
  private:
   struct Parts;
 

@@ -43,9 +43,13 @@ Json attempt_json(const store::EventDetail::Attempt& attempt) {
 }
 
 Json history_json(const store::EventDetail::Action& action) {
-  return {
-      {"at", action.at},         {"action", action.name}, {"destination", action.destination},
-      {"forced", action.forced}, {"note", action.note},   {"note_i18n", i18n_json(action.note)}};
+  return {{"at", action.at},
+          {"by", action.by},
+          {"action", action.name},
+          {"destination", action.destination},
+          {"forced", action.forced},
+          {"note", action.note},
+          {"note_i18n", i18n_json(action.note)}};
 }
 
 Json added_rows_json(const store::AddedRows& added) {

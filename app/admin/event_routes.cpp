@@ -2,12 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "admin/api_response.h"
 #include "admin/decoded_body.h"
 #include "admin/event_json.h"
 #include "admin/event_scan.h"
 #include "admin/export.h"
+#include "admin/json_body.h"
 #include "admin/query_hints.h"
 #include "admin/route.h"
 #include "admin/summary.h"
@@ -176,11 +178,25 @@ ServerResponse stream_export(const ApiCall& call) {
   const EventScan scan(call.store.readers(), call.clock,
                        call.filter(call.parameter("q").value_or("")));
   const bool is_csv = format == ExportFormat::csv;
-  return {download("events." + name, is_csv ? "text/csv; charset=utf-8" : "application/x-ndjson"),
-          [scan, format, zone = call.config.time_zone](net::Sink& sink) {
-            export_events(scan, *format, zone,
-                          [&](std::string_view piece) { return sink.write(piece); });
-          }};
+  // The entry comes first, so that an export which is cut short has one too.
+  call.audit.entry.details["format"] = name;
+  const std::optional<std::int64_t> entry = call.audit.write_alone();
+  return {
+      download("events." + name, is_csv ? "text/csv; charset=utf-8" : "application/x-ndjson"),
+      [scan, format, entry, &database = call.store, zone = call.config.time_zone](net::Sink& sink) {
+        const std::int64_t count = export_events(
+            scan, *format, zone, [&](std::string_view piece) { return sink.write(piece); });
+        if (!entry) return;
+        std::ignore = database.write(
+            [&](store::Connection& db) { store::set_audit_count(db, *entry, count); });
+      }};
+}
+
+// `events export` reads the database by itself, and then tells the server.
+Response note_export(const ApiCall& call) {
+  call.audit.entry.count = JsonBody(call.request, {"count"}).required_integer("count");
+  stored(call.store.write(call.audit.writer()));
+  return message_response(Message("api.export_noted", "The export is in the audit log."));
 }
 
 }  // namespace
@@ -193,7 +209,8 @@ Routes event_routes() {
       {"GET", "/api/events/{id}/mirror", Role::viewer, show_mirror},
       {"GET", "/api/hints", Role::viewer, list_hints},
       {"GET", "/api/events/{id}/decoded", Role::viewer, show_decoded_body},
-      {"GET", "/api/export", Role::viewer, stream_export},
+      {"GET", "/api/export", Role::viewer, stream_export, "export"},
+      {"POST", "/api/exported", Role::admin, note_export, "export"},
   };
 }
 

@@ -109,15 +109,17 @@ std::string csv_line(const ExportedEvent& exported, const TimeZone& zone) {
 
 }  // namespace
 
-void export_events(EventScan scan, ExportFormat format, const TimeZone& zone,
-                   FunctionRef<bool(std::string_view)> write) {
+std::int64_t export_events(EventScan scan, ExportFormat format, const TimeZone& zone,
+                           FunctionRef<bool(std::string_view)> write) {
   ExportOutput output(write);
+  std::int64_t count = 0;
   if (format == ExportFormat::csv) output.append(std::string(kCsvStart) + csv_headings());
   while (!scan.is_done() && output.is_open()) {
     const std::vector<EventNumber> found = scan.next(kExportEventsPerRead);
     for (std::span<const EventNumber> rest = found; !rest.empty() && output.is_open();) {
       const auto load = [&](store::Connection& db) { return load_for_export(db, rest); };
       for (const ExportedEvent& event : scan.readers().read(load)) {
+        ++count;
         if (format == ExportFormat::csv) {
           output.append(csv_line(event, zone));
         } else {
@@ -127,6 +129,7 @@ void export_events(EventScan scan, ExportFormat format, const TimeZone& zone,
     }
     output.flush();
   }
+  return count;
 }
 
 }  // namespace ukebako::admin

@@ -19,7 +19,8 @@ constexpr auto names_of(ExportFormat /*tag*/) {
 
 // `write` is never called during a read, so it may take as long as it likes. It gets whole
 // characters, or nothing while a search is finding nothing, and returns false to end the export.
-void export_events(EventScan scan, ExportFormat format, const TimeZone& zone,
-                   FunctionRef<bool(std::string_view)> write);
+// Returns the number of events that it has handed over.
+std::int64_t export_events(EventScan scan, ExportFormat format, const TimeZone& zone,
+                           FunctionRef<bool(std::string_view)> write);
 
 }  // namespace ukebako::admin

@@ -6,6 +6,8 @@
 #include "admin/api_response.h"
 #include "admin/event_json.h"
 #include "admin/totals.h"
+#include "base/crypto.h"
+#include "base/encoding.h"
 #include "base/message.h"
 #include "base/redactor.h"
 #include "base/text.h"
@@ -17,6 +19,7 @@
 #include "store/clock_state.h"
 #include "store/failures.h"
 #include "store/renames.h"
+#include "store/sheets.h"
 #include "worker/worker.h"
 
 namespace ukebako::admin {
@@ -130,6 +133,24 @@ Json problems_json(const ApiCall& call, const ProcessStatus& process, const Tota
   return problems;
 }
 
+// Even the revision follows only the user's books, or it would tell when events arrive.
+Response status_of_books(const ApiCall& call) {
+  std::string state;
+  call.store.read([&](Connection& db) {
+    for (const std::string& book : call.user->books) {
+      for (const store::StoredSheet& sheet : store::list_sheets_of(db, book)) {
+        state += fmt::format("{}.{} ", sheet.info.id, sheet.revision);
+      }
+    }
+  });
+  return api_response({{"version", version()},
+                       {"user", call.user->name},
+                       {"role", name_of(call.user->role)},
+                       {"books", call.user->books},
+                       {"time_zone", call.config.time_zone.name()},
+                       {"revision", to_hex(sha256(state))}});
+}
+
 Response show_activity(const ApiCall& call) {
   const auto hours = call.store.read(
       [&](Connection& db) { return store::hour_totals(db, call.clock.now(), kActivityHours); });
@@ -219,6 +240,7 @@ Response list_destinations(const ApiCall& call) {
 }  // namespace
 
 Response Overview::show_status(const ApiCall& call) {
+  if (!call.user->sees_events()) return status_of_books(call);
   // First, so that a change during the reads below shows up as a new revision next time.
   const std::int64_t commits = commits_.value();
   const ProcessStatus process = process_status_();
@@ -244,7 +266,8 @@ Response Overview::show_status(const ApiCall& call) {
 
   return api_response(
       {{"version", version()},
-       {"role", name_of(call.role)},
+       {"user", call.user->name},
+       {"role", name_of(call.user->role)},
        {"time_zone", call.config.time_zone.name()},
        {"revision",
         fmt::format("{}.{}.{}", to_unix_ms(loaded_at), commits, unshown_tokens().size())},
@@ -306,12 +329,12 @@ Response Overview::reveal_handshake_token(const ApiCall& call) {
 
 Routes Overview::routes() {
   return {
-      {"GET", "/api/status", Role::viewer, std::bind_front(&Overview::show_status, this)},
+      {"GET", "/api/status", Role::sheets, std::bind_front(&Overview::show_status, this)},
       {"GET", "/api/activity", Role::viewer, show_activity},
       {"GET", "/api/rejections", Role::viewer, list_rejections},
       {"GET", "/api/sources", Role::viewer, std::bind_front(&Overview::list_sources, this)},
       {"POST", "/api/sources/{name}/token", Role::admin,
-       std::bind_front(&Overview::reveal_handshake_token, this)},
+       std::bind_front(&Overview::reveal_handshake_token, this), "show-token"},
       {"GET", "/api/destinations", Role::viewer, list_destinations},
   };
 }

@@ -26,7 +26,7 @@ std::string page_file_type(std::string_view path) {
 }
 
 // The browser asks each time whether its copy is still good, so an upgrade shows at once.
-Route file_route(std::string path, Role needs, const EmbeddedFile& file) {
+Route file_route(std::string path, std::optional<Role> needs, const EmbeddedFile& file) {
   const std::string tag = fmt::format("\"{}\"", to_hex(sha256(file.content)).substr(0, 16));
   const Headers headers = {
       {"Content-Type", page_file_type(file.path)}, {"Cache-Control", "no-cache"}, {"ETag", tag}};
@@ -56,10 +56,10 @@ Routes page_routes() {
     routes.push_back(file_route(fmt::format("/api/{}", file.path), Role::viewer, file));
   }
   // The page holds no data, and has to load before anyone can sign in.
-  routes.push_back(file_route("/locales/ja.json", Role::anyone, japanese_file()));
+  routes.push_back(file_route("/locales/ja.json", kAnyone, japanese_file()));
   for (const EmbeddedFile& file : embedded::web_files()) {
-    routes.push_back(file_route(fmt::format("/{}", file.path), Role::anyone, file));
-    if (file.path == "index.html") routes.push_back(file_route("/", Role::anyone, file));
+    routes.push_back(file_route(fmt::format("/{}", file.path), kAnyone, file));
+    if (file.path == "index.html") routes.push_back(file_route("/", kAnyone, file));
   }
   return routes;
 }

@@ -2,7 +2,6 @@
 // checks access and dispatches. Handlers run on many threads at once; a ApiCall belongs to one.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -13,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "admin/audit.h"
 #include "base/enum_names.h"
 #include "base/message.h"
 #include "base/result.h"
@@ -30,11 +30,7 @@ class Worker;
 
 namespace ukebako::admin {
 
-// In rising order: each may do what those before it may.
-enum class Role { anyone, viewer, admin };
-constexpr auto names_of(Role /*tag*/) {
-  return std::to_array<std::string_view>({"anyone", "viewer", "admin"});
-}
+using config::Role;
 
 struct ApiCall {
   const Request& request;
@@ -44,7 +40,8 @@ struct ApiCall {
   Workbooks& workbooks;
   const Clock& clock;
   net::Address client;
-  Role role = Role::anyone;
+  AuditRecorder& audit;
+  const config::User* user = nullptr;  // only on a route for anyone is there none
   std::map<std::string, std::string, std::less<>> path_values;
 
   // The decoded value of a `{name}` in the route's path.
@@ -65,11 +62,23 @@ struct ApiCall {
 
 using net::ServerResponse;
 
+constexpr std::optional<Role> kAnyone;
+
+// For a route that changes nothing worth an entry, whatever its method.
+constexpr std::string_view kNotAudited;
+
 struct Route {
   std::string_view method;
   std::string path;  // such as "/api/sheets/{book}/{sheet}.csv"; the first match counts
-  Role needs;
+
+  // The lowest role that may call it. But whatever this says, a `sheets` user may call a route that
+  // has a `{book}` for their own books.
+  std::optional<Role> needs;
   std::function<ServerResponse(const ApiCall&)> handle;
+
+  // The action that the audit log records for each call that succeeds. With no value, a GET is not
+  // recorded, and any other is recorded under its method and path.
+  std::optional<std::string_view> audit;
   std::size_t max_body = 64 * kKiB;
 };
 
@@ -112,5 +121,6 @@ Routes action_routes();
 Routes routing_routes();
 Routes quarantine_routes();
 Routes sheet_routes();
+Routes audit_routes();
 
 }  // namespace ukebako::admin

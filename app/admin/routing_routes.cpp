@@ -88,6 +88,7 @@ Response send_test_event(const ApiCall& call) {
   }
   Json json = routing_json(parsed.quarantine, decision);
   json["event_type"] = event.envelope.type;
+  if (body.flag("dry_run")) call.audit.skip();
   json["event"] = body.flag("dry_run") ? std::nullopt : post_and_find(call, source, *request);
   return api_response(json);
 }
@@ -97,7 +98,7 @@ Response send_test_event(const ApiCall& call) {
 Routes routing_routes() {
   return {
       {"GET", "/api/events/{id}/routing", Role::viewer, show_routing},
-      {"POST", "/api/sources/{name}/test", Role::admin, send_test_event},
+      {"POST", "/api/sources/{name}/test", Role::admin, send_test_event, "test-event"},
   };
 }
 

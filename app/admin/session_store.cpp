@@ -62,6 +62,11 @@ bool SessionStore::take(std::string_view secret, std::string_view token) {
   return true;
 }
 
+void SessionStore::end_groups(FunctionRef<bool(std::string_view group)> is_gone) {
+  const MutexLock lock(mutex_);
+  if (std::erase_if(entries_, [&](const Entry& entry) { return is_gone(entry.group); }) > 0) save();
+}
+
 std::deque<SessionStore::Entry>::iterator SessionStore::locate(std::string_view secret,
                                                                std::string_view token) {
   std::erase_if(entries_, [now = clock_.now()](const Entry& it) { return it.ends_at <= now; });

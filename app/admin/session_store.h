@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/function_ref.h"
 #include "base/mutex.h"
 
 namespace ukebako::admin {
@@ -22,6 +23,8 @@ class SessionStore {
   // Whether a secret stands for this token. take() also ends the secret.
   bool holds(std::string_view secret, std::string_view token);
   bool take(std::string_view secret, std::string_view token);
+
+  void end_groups(FunctionRef<bool(std::string_view group)> is_gone);
 
  private:
   struct Entry {

@@ -63,14 +63,27 @@ SheetName named_sheet(const ApiCall& call, store::Connection& db) {
   SheetName name{named_book(call), call.parameter("sheet").value_or(call.path("sheet"))};
   if (store::find_sheet(db, name.book, name.sheet)) return name;
   if (store::list_sheets_of(db, name.book).empty()) name.book = trimmed_sheet_name(name.book);
+  if (!call.user->sees_book(name.book)) throw beyond_books(*call.user);
   name.sheet = trimmed_sheet_name(name.sheet);
   return name;
 }
 
-store::StoredSheet sheet_or_404(store::Connection& db, const SheetName& name) {
-  Result<store::StoredSheet> sheet = require_sheet(db, name.book, name.sheet);
+store::StoredSheet sheet_or_404(const ApiCall& call, store::Connection& db) {
+  const SheetName name = named_sheet(call, db);
+  Result<store::StoredSheet> sheet = require_sheet(db, name.book, name.sheet, call.user);
   if (!sheet) throw ApiException(404, "not_found", sheet.error().message);
   return *std::move(sheet);
+}
+
+ApiException beyond_books(const config::User& user) {
+  return {403, "forbidden",
+          Message("api.beyond_books", "The user {name} may only use these books: {books}.",
+                  user.name, join(user.books, ", "))};
+}
+
+void audit_sheet(const ApiCall& call, const std::string& book, const std::string& sheet) {
+  call.audit.entry.details["book"] = book;
+  call.audit.entry.details["sheet"] = sheet;
 }
 
 std::string new_sheet_name(std::string_view name) {
@@ -87,13 +100,14 @@ std::string new_sheet_name(std::string_view name) {
 }
 
 RowFilter requested_filter(const ApiCall& call) {
+  const std::optional<EventNumber> event = call.integer("event", 1);
+  if (event && !call.user->sees_events()) throw beyond_books(*call.user);
   std::vector<ColumnFilter> columns;
   for (const Field& field : parse_form(call.request.query)) {
     const auto [prefix, column] = split_once(field.name, '.');
     if (prefix == "filter") columns.push_back(parse_column_filter(column, field.value));
   }
-  return {call.parameter("q").value_or(""), std::move(columns), call.integer("event", 1),
-          call.config.time_zone};
+  return {call.parameter("q").value_or(""), std::move(columns), event, call.config.time_zone};
 }
 
 store::RowOrder requested_order(const ApiCall& call) {
@@ -122,11 +136,12 @@ SheetChange::SheetChange(const ApiCall& call)
 
 store::StoredSheet SheetChange::existing_sheet() const {
   if (stored_) return *stored_;
-  return call_.store.read([&](store::Connection& db) { return sheet_or_404(db, name_); });
+  return call_.store.read([&](store::Connection& db) { return sheet_or_404(call_, db); });
 }
 
 void SheetChange::commit(FunctionRef<void(store::Connection&)> afterwards) {
   book_.finish(*changes_);
+  audit_sheet(call_, name_.book, stored_ ? stored_->info.name : name_.sheet);
   const auto staged = stored(store::stage_workbook_changes(call_.store, changes_));
   const bool is_applied = stored(call_.store.write([&](store::Connection& db) {
     // Renaming a book does not wait for the hold.
@@ -134,6 +149,7 @@ void SheetChange::commit(FunctionRef<void(store::Connection&)> afterwards) {
     if ((now ? now->info.id : 0) != (stored_ ? stored_->info.id : 0)) return false;
     store::apply_workbook_changes(db, *staged);
     afterwards(db);
+    call_.audit.write(db);
     return true;
   }));
   if (!is_applied) {
@@ -171,13 +187,13 @@ Json sheet_cells_json(const Row& row) {
   return cells;
 }
 
-Json sheet_row_json(const StoredRow& row, const TimeZone& zone) {
+Json sheet_row_json(const StoredRow& row, const ApiCall& call) {
   const Row cells = unpack(row.json);
   return {{"number", row.number},
           {"id", row.identity.id},
-          {"event", row.identity.event},
+          {"event", call.user->sees_events() ? row.identity.event : std::nullopt},
           {"cells", sheet_cells_json(cells)},
-          {"texts", display_row(cells, zone)}};
+          {"texts", display_row(cells, call.config.time_zone)}};
 }
 
 }  // namespace ukebako::admin

@@ -29,7 +29,13 @@ struct SheetName {
 SheetName named_sheet(const ApiCall& call, store::Connection& db);
 std::string named_book(const ApiCall& call);
 
-store::StoredSheet sheet_or_404(store::Connection& db, const SheetName& name);
+store::StoredSheet sheet_or_404(const ApiCall& call, store::Connection& db);
+
+// The 403 for a `sheets` user who asks for anything but their books.
+ApiException beyond_books(const config::User& user);
+
+// Tells the audit log which sheet the call has come to.
+void audit_sheet(const ApiCall& call, const std::string& book, const std::string& sheet);
 
 // Trimmed. One that cannot name a new book or sheet is a 400.
 std::string new_sheet_name(std::string_view name);
@@ -49,7 +55,8 @@ class SheetChange {
   store::StoredSheet existing_sheet() const;  // or a 404
   BookDraft& book() { return book_; }
 
-  // Stores what was drafted, and runs `afterwards` in the same job.
+  // Stores what was drafted, and runs `afterwards` in the same job. Then it writes the call's
+  // entry in the audit log.
   void commit(FunctionRef<void(store::Connection&)> afterwards);
 
  private:
@@ -66,7 +73,7 @@ Response detailed_error(const ApiException& error, const std::string& key, const
 
 Json sheet_json(const store::StoredSheet& sheet);
 Json sheet_cells_json(const Row& row);
-Json sheet_row_json(const StoredRow& row, const TimeZone& zone);
+Json sheet_row_json(const StoredRow& row, const ApiCall& call);
 
 Routes sheet_view_routes();
 Routes sheet_edit_routes();

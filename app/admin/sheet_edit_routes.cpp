@@ -150,6 +150,16 @@ Response conflict_response(const std::vector<EditConflict>& conflicts, const Cur
   return detailed_error({409, "edit_conflict", message}, "conflicts", details);
 }
 
+void count_edits(const SheetEdits& edits, AuditEntry& entry) {
+  const auto note = [&](const char* kind, std::int64_t count) {
+    if (count > 0) entry.details[kind] = std::to_string(count);
+    entry.count = entry.count.value_or(0) + count;
+  };
+  note("cells_set", std::ssize(edits.set));
+  note("rows_added", std::ssize(edits.add) + std::ssize(edits.put_back));
+  note("rows_deleted", std::ssize(edits.remove));
+}
+
 ServerResponse post_sheet_edits(const ApiCall& call) try {
   const TimeZone& zone = call.config.time_zone;
   const JsonBody body(call.request, {"header", "set", "add", "delete", "put_back"});
@@ -165,6 +175,7 @@ ServerResponse post_sheet_edits(const ApiCall& call) try {
     return conflict_response(conflicts, rows, zone);
   }
   AppliedEdits applied = apply_edits(draft, edits, std::move(rows), zone);
+  count_edits(edits, call.audit.entry);
   store::StoredSheet after;
   change.commit([&](store::Connection& db) {
     after = store::find_sheet(db, before.book, before.info.name).value();
@@ -185,8 +196,8 @@ ServerResponse post_sheet_edits(const ApiCall& call) try {
 }  // namespace
 
 Routes sheet_edit_routes() {
-  return {
-      {"POST", "/api/sheets/{book}/{sheet}/edits", Role::admin, post_sheet_edits, kMaxEditsBody}};
+  return {{"POST", "/api/sheets/{book}/{sheet}/edits", Role::admin, post_sheet_edits, "sheet.edit",
+           kMaxEditsBody}};
 }
 
 }  // namespace ukebako::admin

@@ -22,9 +22,10 @@ namespace {
   throw std::runtime_error("The export's temporary file failed: " + system_message(errno));
 }
 
-Message known_sheets(store::Connection& db) {
+Message known_sheets(store::Connection& db, const config::User* reader) {
   std::vector<std::string> known;
   for (const store::StoredSheet& sheet : store::list_sheets(db)) {
+    if (reader != nullptr && !reader->sees_book(sheet.book)) continue;
     if (known.size() < 20)
       known.push_back(in_quotes(sheet.book) + ' ' + in_quotes(sheet.info.name));
   }
@@ -32,6 +33,11 @@ Message known_sheets(store::Connection& db) {
     return Message("sheet.none_yet", "A sheet appears with its first import or event.");
   }
   return Message("sheet.known", "Books and sheets: {sheets}.", join(known, ", "));
+}
+
+Message missing_sheet(std::string_view book, std::string_view name) {
+  return Message("sheet.missing", "The book {book} has no sheet {sheet}.", in_quotes(book),
+                 in_quotes(name));
 }
 
 Result<> write_xlsx_sheet(store::Connection& db, const SheetInfo& sheet, XlsxWriter& xlsx) {
@@ -53,17 +59,16 @@ Result<> write_xlsx_sheet(store::Connection& db, const SheetInfo& sheet, XlsxWri
 }  // namespace
 
 Result<store::StoredSheet> require_sheet(store::Connection& db, std::string_view book,
-                                         std::string_view name) {
+                                         std::string_view name, const config::User* reader) {
   if (auto sheet = store::find_sheet(db, book, name)) return *std::move(sheet);
-  return Error{Message("sheet.missing", "The book {book} has no sheet {sheet}.", in_quotes(book),
-                       in_quotes(name))
-                   .then(known_sheets(db))};
+  return Error{missing_sheet(book, name).then(known_sheets(db, reader))};
 }
 
-Result<std::vector<store::StoredSheet>> require_book(store::Connection& db, std::string_view book) {
+Result<std::vector<store::StoredSheet>> require_book(store::Connection& db, std::string_view book,
+                                                     const config::User* reader) {
   if (auto sheets = store::list_sheets_of(db, book); !sheets.empty()) return sheets;
   return Error{Message("sheet.book_missing", "There is no book {book}.", in_quotes(book))
-                   .then(known_sheets(db))};
+                   .then(known_sheets(db, reader))};
 }
 
 SheetExport::SheetExport() {
@@ -84,8 +89,8 @@ Result<SheetExport> SheetExport::of(store::Readers& readers,
   const auto copy = [&](store::Connection& db) -> Result<> {
     for (const store::StoredSheet& named : sheets) {
       // A large change since it was named has given it another id.
-      const Result<store::StoredSheet> sheet = require_sheet(db, named.book, named.info.name);
-      if (!sheet) return sheet.error();
+      const auto sheet = store::find_sheet(db, named.book, named.info.name);
+      if (!sheet) return Error{missing_sheet(named.book, named.info.name)};
       made.contents_.push_back({*sheet, store::newest_row_id(db, sheet->info.id)});
       if (!xlsx) {
         made.write_csv(db, sheet->info, zone);

@@ -11,15 +11,18 @@
 #include "base/enum_names.h"
 #include "base/function_ref.h"
 #include "base/result.h"
+#include "config/config.h"
 #include "store/readers.h"
 #include "store/sheets.h"
 
 namespace ukebako::admin {
 
-// The errors say which sheets there are.
+// The errors say which sheets there are: all, or those that `reader` may see.
 Result<store::StoredSheet> require_sheet(store::Connection& db, std::string_view book,
-                                         std::string_view name);
-Result<std::vector<store::StoredSheet>> require_book(store::Connection& db, std::string_view book);
+                                         std::string_view name,
+                                         const config::User* reader = nullptr);
+Result<std::vector<store::StoredSheet>> require_book(store::Connection& db, std::string_view book,
+                                                     const config::User* reader = nullptr);
 
 enum class SheetFormat { csv, xlsx };
 constexpr auto names_of(SheetFormat /*tag*/) {

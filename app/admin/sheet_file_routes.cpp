@@ -29,6 +29,10 @@ ServerResponse download_sheets(const ApiCall& call, const std::vector<store::Sto
   Result<SheetExport> made =
       SheetExport::of(call.store.readers(), sheets, format, call.config.time_zone);
   if (!made) throw ApiException(409, "conflict", made.error().message);
+  call.audit.entry.details["format"] = name_of(format);
+  std::int64_t rows = 0;
+  for (const SheetExport::Content& content : made->contents()) rows += content.sheet.info.last_row;
+  call.audit.entry.count = rows;
   return {download(name + '.' + std::string(name_of(format)),
                    format == SheetFormat::csv ? "text/csv; charset=utf-8" : kXlsxType),
           [file = *std::move(made), &database = call.store](net::Sink& sink) {
@@ -44,25 +48,31 @@ ServerResponse download_sheets(const ApiCall& call, const std::vector<store::Sto
 
 template <SheetFormat format>
 ServerResponse download_sheet(const ApiCall& call) {
-  const store::StoredSheet sheet = call.store.read(
-      [&](store::Connection& db) { return sheet_or_404(db, named_sheet(call, db)); });
+  const store::StoredSheet sheet =
+      call.store.read([&](store::Connection& db) { return sheet_or_404(call, db); });
+  audit_sheet(call, sheet.book, sheet.info.name);
   return download_sheets(call, {sheet}, sheet.info.name, format);
 }
 
 ServerResponse download_book(const ApiCall& call) {
   const std::string book = named_book(call);
   const auto sheets =
-      call.store.read([&](store::Connection& db) { return require_book(db, book); });
+      call.store.read([&](store::Connection& db) { return require_book(db, book, call.user); });
   if (!sheets) throw ApiException(404, "not_found", sheets.error().message);
+  call.audit.entry.details["book"] = book;
   return download_sheets(call, *sheets, book, SheetFormat::xlsx);
 }
 
 ServerResponse note_download(const ApiCall& call) {
   const RowId newest = JsonBody(call.request, {"newest_row"}).required_integer("newest_row");
-  const store::StoredSheet sheet = call.store.read(
-      [&](store::Connection& db) { return sheet_or_404(db, named_sheet(call, db)); });
-  stored(call.store.write(
-      [&](store::Connection& db) { store::mark_sheet_downloaded(db, sheet.info.id, newest); }));
+  const store::StoredSheet sheet =
+      call.store.read([&](store::Connection& db) { return sheet_or_404(call, db); });
+  audit_sheet(call, sheet.book, sheet.info.name);
+  call.audit.entry.count = sheet.info.last_row;
+  stored(call.store.write([&](store::Connection& db) {
+    store::mark_sheet_downloaded(db, sheet.info.id, newest);
+    call.audit.write(db);
+  }));
   return api_response(sheet_json(sheet));
 }
 
@@ -90,7 +100,8 @@ Result<std::vector<Message>> read_upload(const ApiCall& call, const std::string&
                            call.parameter("locale").value_or(""), call.clock.now()};
   auto warnings = rows_from_csv(call.request.body, options, call.config.time_zone, visit);
   const auto uses_book = [&](const auto& entry) { return entry.second.uses_book(book); };
-  if (warnings && std::ranges::none_of(call.config.destinations, uses_book)) {
+  if (warnings && call.user->sees_events() &&
+      std::ranges::none_of(call.config.destinations, uses_book)) {
     warnings->push_back(
         Message("sheet.book_unused", "No destination uses the book {book}.", in_quotes(book)));
   }
@@ -158,6 +169,7 @@ ServerResponse import_sheet(const ApiCall& call) try {
   store::StoredSheet sheet;
   change.commit([&](store::Connection& db) {
     sheet = store::find_sheet(db, name.book, name.sheet).value();
+    call.audit.entry.count = sheet.info.last_row;
     store::mark_sheet_downloaded(db, sheet.info.id, store::newest_row_id(db, sheet.info.id));
   });
   return api_response(import_json(sheet, replaced, *warnings));
@@ -169,12 +181,16 @@ ServerResponse import_sheet(const ApiCall& call) try {
 
 Routes sheet_file_routes() {
   return {
-      {"GET", "/api/sheets/{book}.xlsx", Role::viewer, download_book},
-      {"GET", "/api/sheets/{book}/{sheet}.xlsx", Role::viewer, download_sheet<SheetFormat::xlsx>},
-      {"GET", "/api/sheets/{book}/{sheet}.csv", Role::viewer, download_sheet<SheetFormat::csv>},
-      {"PUT", "/api/sheets/{book}/{sheet}.csv", Role::admin, import_sheet, kMaxCsvFile},
-      {"POST", "/api/sheets/{book}/{sheet}/preview", Role::admin, preview_import, kMaxCsvFile},
-      {"POST", "/api/sheets/{book}/{sheet}/downloaded", Role::admin, note_download},
+      {"GET", "/api/sheets/{book}.xlsx", Role::viewer, download_book, "sheet.export"},
+      {"GET", "/api/sheets/{book}/{sheet}.xlsx", Role::viewer, download_sheet<SheetFormat::xlsx>,
+       "sheet.export"},
+      {"GET", "/api/sheets/{book}/{sheet}.csv", Role::viewer, download_sheet<SheetFormat::csv>,
+       "sheet.export"},
+      {"PUT", "/api/sheets/{book}/{sheet}.csv", Role::admin, import_sheet, "sheet.import",
+       kMaxCsvFile},
+      {"POST", "/api/sheets/{book}/{sheet}/preview", Role::admin, preview_import, kNotAudited,
+       kMaxCsvFile},
+      {"POST", "/api/sheets/{book}/{sheet}/downloaded", Role::admin, note_download, "sheet.export"},
   };
 }
 

@@ -11,7 +11,8 @@ namespace {
 constexpr Duration kMaxSheetSearch = 1s;
 
 ServerResponse get_sheets(const ApiCall& call) {
-  const auto sheets = call.store.read([](store::Connection& db) { return store::list_sheets(db); });
+  auto sheets = call.store.read([](store::Connection& db) { return store::list_sheets(db); });
+  std::erase_if(sheets, [&](const auto& sheet) { return !call.user->sees_book(sheet.book); });
   return api_response({{"sheets", array_of(sheets, sheet_json)}});
 }
 
@@ -36,7 +37,7 @@ void fill_sheet_page(const ApiCall& call, store::Connection& db, const SheetInfo
       return false;
     }
     if (filter.passes(row)) {
-      rows.push_back(sheet_row_json(row, call.config.time_zone));
+      rows.push_back(sheet_row_json(row, call));
       size += row.json.size();
     }
     return true;
@@ -45,7 +46,7 @@ void fill_sheet_page(const ApiCall& call, store::Connection& db, const SheetInfo
 
 ServerResponse get_sheet_rows(const ApiCall& call) {
   return api_response(call.store.read([&](store::Connection& db) {
-    const store::StoredSheet sheet = sheet_or_404(db, named_sheet(call, db));
+    const store::StoredSheet sheet = sheet_or_404(call, db);
     Json page = {{"sheet", sheet_json(sheet)},
                  {"header", Json::array()},
                  {"rows", Json::array()},
@@ -70,6 +71,7 @@ ServerResponse rename_sheet(const ApiCall& call) {
                                in_quotes(other->name())));
   }
   sheet->rename(name);
+  call.audit.entry.details["new_name"] = name;
   Json reply;
   change.commit([&](store::Connection& db) {
     reply = sheet_json(store::find_sheet(db, change.name().book, name).value());
@@ -81,6 +83,7 @@ ServerResponse delete_sheet(const ApiCall& call) {
   SheetChange change(call);
   const store::StoredSheet sheet = change.existing_sheet();
   change.book().remove(*change.book().find(sheet.info.name));
+  call.audit.entry.count = sheet.info.last_row;
   change.commit([](store::Connection& /*db*/) {});
   return api_response(sheet_json(sheet));
 }
@@ -98,7 +101,9 @@ ServerResponse restore_sheet(const ApiCall& call) {
   Json reply;
   change.commit([&](store::Connection& db) {
     store::restore_previous_sheet(db, sheet);
-    reply = sheet_json(store::find_sheet(db, sheet.book, sheet.info.name).value());
+    const auto restored = store::find_sheet(db, sheet.book, sheet.info.name).value();
+    call.audit.entry.count = restored.info.last_row;
+    reply = sheet_json(restored);
   });
   return api_response(reply);
 }
@@ -107,11 +112,11 @@ ServerResponse restore_sheet(const ApiCall& call) {
 
 Routes sheet_routes() {
   Routes routes = {
-      {"GET", "/api/sheets", Role::viewer, get_sheets},
+      {"GET", "/api/sheets", Role::sheets, get_sheets},
       {"GET", "/api/sheets/{book}/{sheet}/rows", Role::viewer, get_sheet_rows},
-      {"POST", "/api/sheets/{book}/{sheet}/rename", Role::admin, rename_sheet},
-      {"POST", "/api/sheets/{book}/{sheet}/restore", Role::admin, restore_sheet},
-      {"DELETE", "/api/sheets/{book}/{sheet}", Role::admin, delete_sheet},
+      {"POST", "/api/sheets/{book}/{sheet}/rename", Role::admin, rename_sheet, "sheet.rename"},
+      {"POST", "/api/sheets/{book}/{sheet}/restore", Role::admin, restore_sheet, "sheet.restore"},
+      {"DELETE", "/api/sheets/{book}/{sheet}", Role::admin, delete_sheet, "sheet.delete"},
   };
   for (const Routes& more : {sheet_view_routes(), sheet_edit_routes(), sheet_file_routes()}) {
     routes.insert(routes.end(), more.begin(), more.end());

@@ -55,7 +55,7 @@ Json view_rows_json(const ApiCall& call, store::Connection& db, SheetId sheet,
        at < std::min(first + limit, view.rows.size()) && size <= kMaxSheetPage; ++at) {
     rows.push_back(nullptr);
     store::visit_sheet_row(db, sheet, view.rows[at], [&](const StoredRow& row) {
-      rows.back() = sheet_row_json(row, call.config.time_zone);
+      rows.back() = sheet_row_json(row, call);
       size += row.json.size();
     });
   }
@@ -63,17 +63,21 @@ Json view_rows_json(const ApiCall& call, store::Connection& db, SheetId sheet,
 }
 
 Json sheet_view_json(const ApiCall& call, store::Connection& db, SheetViews& views) {
-  const store::StoredSheet sheet = sheet_or_404(db, named_sheet(call, db));
+  const store::StoredSheet sheet = sheet_or_404(call, db);
   const SheetId id = sheet.info.id;
   const RowFilter filter = requested_filter(call);
   std::shared_ptr<const SheetView> view = views.find(call.parameter("view").value_or(""));
-  if (!view)
-    view =
-        views.keep(make_sheet_view(db, sheet.info, filter, requested_view_order(call), call.clock));
+  // Another book's view would tell of rows that the user may not see.
+  if (!view || view->book != sheet.book) {
+    SheetView made =
+        make_sheet_view(db, sheet.info, filter, requested_view_order(call), call.clock);
+    made.book = sheet.book;
+    view = views.keep(std::move(made));
+  }
 
   Json header;
   store::visit_stored_rows(db, id, 1, 1, store::RowOrder::ascending, [&](const StoredRow& row) {
-    header = sheet_row_json(row, call.config.time_zone);
+    header = sheet_row_json(row, call);
     return false;
   });
   const std::optional<RowNumber> wanted = call.integer("find_row", 1, kMaxRows);

@@ -24,6 +24,7 @@ struct SheetView {
   std::vector<RowId> rows;               // without the heading
   RowId newest = 0;                      // of all rows of the sheet
   std::optional<RowNumber> searched_to;  // if time ran out
+  std::string book;
 };
 
 struct ViewOrder {

@@ -190,7 +190,8 @@ Subcommand destination_action_command(const std::string& name, std::string summa
 }
 
 Exit run_login(const Arguments& arguments) {
-  const Json link = call_admin_api(AdminClient(arguments), "POST", "/api/session/links");
+  const Json link = call_admin_api(AdminClient(arguments), "POST", "/api/session/links",
+                                   {{"user", arguments.find("--user")}});
   print_line(link.at("url").get<std::string>());
   return Exit::done;
 }
@@ -221,7 +222,8 @@ const Registration kLogin({
     .name = "login",
     .group = Group::operate,
     .summary = "Print a link that signs a browser in, once and within 15 minutes",
-    .example = "ukebako login",
+    .example = "ukebako login\nukebako login --user oncall",
+    .parameters = {{"--user", "NAME", "Whose link it is; by default admin"}},
     .run = run_login,
 });
 

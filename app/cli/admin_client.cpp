@@ -39,7 +39,7 @@ AdminClient::AdminClient(const Arguments& arguments)
 
 AdminClient::AdminClient(const config::Admin& admin)
     : url_(admin.local_url()),
-      token_(trim(admin.tokens.at(0))),
+      token_(trim(admin.tokens().at(0))),
       client_({.allow_private = true, .pinned_certificate = admin.tls_cert}) {}
 
 AdminClient::AdminClient(std::string_view url, std::string_view token, std::string ca_file)

@@ -51,7 +51,7 @@ LoadedConfig load_configuration(const Arguments& arguments,
         "warning: {} has errors in settings that this command does not use. Run `ukebako check`.\n",
         path);
   }
-  if (secrets.scope == config::Secrets::Scope::admin && loaded->config->admin.tokens.empty()) {
+  if (secrets.scope == config::Secrets::Scope::admin && loaded->config->admin.tokens().empty()) {
     throw ExitException(
         fmt::format("The server is not running: it has never run on {}. Start it with "
                     "`ukebako serve`.",

@@ -20,7 +20,7 @@ std::optional<std::string> named_configuration(const Arguments& arguments);
 std::string configuration_path(const Arguments& arguments);
 
 // For a command that uses only `settings`: see config::load_settings(). With Secrets::admin(),
-// `admin.tokens` is not empty.
+// `admin.tokens()` is not empty.
 std::shared_ptr<const config::Config> load_configuration(
     const Arguments& arguments,
     const std::vector<std::string>& settings = {"data_dir", "time_zone"},

@@ -77,7 +77,7 @@ CheckResult invalid_settings(const config::Problems& problems) {
 void add_server_findings(const std::string& path, CheckResult& result) {
   const auto partial =
       config::load_settings(path, AdminClient::settings(), config::Secrets::admin());
-  if (!partial || partial->config->admin.tokens.empty()) return;
+  if (!partial || partial->config->admin.tokens().empty()) return;
   std::string reply;
   try {
     reply = AdminClient(partial->config->admin).call("GET", "/api/status");

@@ -76,9 +76,9 @@ std::string attempt_sentence(const EventDetail::Attempt& attempt) {
 }
 
 std::string history_sentence(const EventDetail::Action& action) {
-  return fmt::format("Action: {}{}{}. {}", action.name,
+  return fmt::format("Action: {}{}{}, by {}. {}", action.name,
                      action.destination ? " for " + *action.destination : "",
-                     action.forced ? ", forced" : "", action.note.value_or(""));
+                     action.forced ? ", forced" : "", action.by, action.note.value_or(""));
 }
 
 // Entries of the same millisecond stay in the order in which they are added here.

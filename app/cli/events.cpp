@@ -15,6 +15,7 @@
 #include "admin/totals.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "cli/admin_client.h"
 #include "cli/configuration.h"
 #include "cli/event_text.h"
 #include "cli/subcommand.h"
@@ -105,6 +106,14 @@ Exit run_events_show(const Arguments& arguments) {
   return Exit::done;
 }
 
+// An export needs no server. Without one, the audit log does not learn of it.
+bool report_export(const Arguments& arguments, std::int64_t count) try {
+  AdminClient(arguments).call("POST", "/api/exported", fmt::format(R"({{"count": {}}})", count));
+  return true;
+} catch (const ExitException&) {
+  return false;
+}
+
 Exit run_events_export(const Arguments& arguments) {
   const std::string name = to_lower(arguments.find("--format").value_or("jsonl"));
   const auto format = from_name<admin::ExportFormat>(name);
@@ -112,11 +121,12 @@ Exit run_events_export(const Arguments& arguments) {
     throw UsageException("--format is {}, but must be jsonl or csv.", in_quotes(name));
   }
   const EventReader reader(arguments);
-  admin::export_events(reader.scan(), *format, reader.config->time_zone,
-                       [](std::string_view piece) {
-                         print_senders_bytes(piece);
-                         return true;
-                       });
+  const std::int64_t count = admin::export_events(reader.scan(), *format, reader.config->time_zone,
+                                                  [](std::string_view piece) {
+                                                    print_senders_bytes(piece);
+                                                    return true;
+                                                  });
+  report_export(arguments, count);
   return Exit::done;
 }
 

@@ -89,9 +89,9 @@ std::string path_to_serve(const Arguments& arguments) try {
 
 void reload_until_stopped(server::Server& server, const server::ReloadSocket& socket,
                           const Descriptor& signals) {
-  const auto reload = [&server] {
+  const auto reload = [&server](const char* by) {
     server::systemd::notify(server::systemd::reloading());
-    server::ReloadResult result = server.reload();
+    server::ReloadResult result = server.reload(by);
     // `systemctl status` shows it.
     server::systemd::notify("READY=1\nSTATUS=" +
                             replace_all(trim(utf8_tail(result.text, kKiB)), "\n", " "));
@@ -103,9 +103,9 @@ void reload_until_stopped(server::Server& server, const server::ReloadSocket& so
     signalfd_siginfo received{};
     if (ready[0].revents != 0 && read(signals.get(), &received, sizeof received) > 0) {
       if (received.ssi_signo != SIGHUP) return;
-      reload();
+      reload(kBySystem);
     }
-    if (ready[1].revents != 0) socket.answer_one(reload);
+    if (ready[1].revents != 0) socket.answer_one([&] { return reload(kAdminUser); });
   }
 }
 

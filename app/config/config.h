@@ -2,9 +2,11 @@
 // Immutable once loaded, so safe from any thread.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,7 @@
 #include "base/units.h"
 #include "config/destination.h"
 #include "config/source.h"
+#include "model/audit.h"
 #include "net/address.h"
 
 namespace ukebako::config {
@@ -35,9 +38,28 @@ struct Intake : Port {
   std::size_t max_body = 25 * kMiB;
 };
 
+// In rising order. Each may do what those before it may, except that `sheets` edits its books.
+enum class Role { sheets, viewer, admin };
+constexpr auto names_of(Role /*tag*/) {
+  return std::to_array<std::string_view>({"sheets", "viewer", "admin"});
+}
+
+struct User {
+  std::string name;
+  Role role = Role::sheets;
+  std::vector<std::string> tokens;           // any may match
+  std::set<std::string, std::less<>> books;  // of a `sheets` user
+
+  bool sees_events() const { return role != Role::sheets; }
+  bool sees_book(std::string_view book) const { return sees_events() || books.contains(book); }
+};
+
 struct Admin : Port {
-  std::vector<std::string> tokens;  // any may match
-  std::vector<std::string> viewer_tokens;
+  // With `admin` always, and with `viewer` if there is a `viewer_token`.
+  std::map<std::string, User, std::less<>> users = {{kAdminUser, {kAdminUser, Role::admin}}};
+
+  // Those of `admin`. If the file names none, it is empty until the server has generated one.
+  const std::vector<std::string>& tokens() const { return users.at(kAdminUser).tokens; }
 };
 
 // No value means for ever.
@@ -45,6 +67,7 @@ struct Retention {
   std::optional<Duration> succeeded = 30 * 24h;
   std::optional<Duration> failed = 90 * 24h;
   std::optional<Duration> ids = 180 * 24h;
+  std::optional<Duration> audit = 365 * 24h;
   std::size_t min_free_space = 256 * kMiB;
 };
 

@@ -91,6 +91,7 @@ void read_retention(const Setting& setting, Config& config) {
   read_period(table["succeeded"], retention.succeeded);
   read_period(table["failed"], retention.failed);
   read_period(table["ids"], retention.ids);
+  read_period(table["audit"], retention.audit);
   retention.min_free_space =
       table["min_free_space"].parsed(parse_size).value_or(retention.min_free_space);
   table.refuse_unknown_keys(kTopKeys);

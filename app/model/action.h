@@ -20,6 +20,7 @@ struct Action {
   ActionKind kind;
   std::optional<std::string> destination;  // all but release and remove: only this one
   bool force = false;  // retry and replay: pass the guards of `order`; release: pass the checks
+  std::string by;      // the user who asked
 };
 
 struct ActionError {

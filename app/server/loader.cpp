@@ -21,12 +21,12 @@ Loader::Errors errors_among(config::Problems problems) {
 
 void set_admin_tokens(Loader::Loaded& loaded, std::vector<std::string> tokens) {
   auto config = std::make_shared<config::Config>(*loaded.config);
-  config->admin.tokens = std::move(tokens);
+  config->admin.users.at(kAdminUser).tokens = std::move(tokens);
   loaded.config = std::move(config);
 }
 
 Result<Loader::Loaded> with_admin_token(Loader::Loaded loaded) {
-  if (!loaded.config->admin.tokens.empty()) return loaded;
+  if (!loaded.config->admin.tokens().empty()) return loaded;
   const std::string token = to_base64url(random_bytes(32));
   const Result<> created =
       create_file(config::admin_token_path(loaded.config->data_dir), token + '\n');
@@ -73,7 +73,7 @@ Result<Loader::Loaded, Loader::Errors> Loader::load_again(const config::Config& 
     return *std::move(complete);
   }
   // A new data folder is not in use until a restart, and nor is a token generated into it.
-  if (loaded->config->admin.tokens.empty()) set_admin_tokens(*loaded, running.admin.tokens);
+  if (loaded->config->admin.tokens().empty()) set_admin_tokens(*loaded, running.admin.tokens());
   return loaded;
 }
 

@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include "admin/audit.h"
 #include "base/exit.h"
 #include "base/log.h"
 #include "base/message.h"
@@ -40,6 +41,13 @@ ReloadResult result_of(const admin::ProcessStatus::Reload& report, const config:
         fmt::format("{}\nThe events of {} wait until this is fixed.\n", *destination.error, name);
   }
   return result;
+}
+
+// Those of `some` who are not among `others`.
+std::string names_of_other_users(const config::Admin& some, const config::Admin& others) {
+  std::vector<std::string_view> names = keys_of(some.users);
+  std::erase_if(names, [&](std::string_view name) { return others.users.contains(name); });
+  return join(names, ", ");
 }
 
 }  // namespace
@@ -99,6 +107,7 @@ void Server::start(const Loader::Loaded& loaded) {
 void Server::apply_configuration(const config::Config& config) {
   log::configure(config.log_level, systemd::logs_to_journal());
   store_->set_min_free_space(config.retention.min_free_space);
+  admin_.end_sessions_of_removed_users();
 
   try {
     for (const upkeep::Finding& finding : store_->read(
@@ -155,10 +164,22 @@ std::vector<std::string> Server::put_in_force(const Loader::Loaded& loaded) {
   return config::changes_needing_restart(*running, *loaded.config);
 }
 
-ReloadResult Server::reload() {
+void Server::audit_reload(const std::string& by, const config::Config& before, bool is_refused) {
+  const auto after = live_.get();
+  admin::AuditRecorder audit(*store_, clock_, "reload");
+  audit.entry.by = by;
+  audit.entry.details = {{"result", is_refused ? "refused" : ""},
+                         {"users_added", names_of_other_users(after->admin, before.admin)},
+                         {"users_removed", names_of_other_users(before.admin, after->admin)}};
+  std::erase_if(audit.entry.details, [](const auto& detail) { return detail.second.empty(); });
+  audit.write_alone();
+}
+
+ReloadResult Server::reload(const std::string& by) {
+  const std::shared_ptr<const config::Config> before = live_.get();
   admin::ProcessStatus::Reload report{.at = clock_.now()};
   try {
-    if (const auto loaded = loader_.load_again(*live_.get())) {
+    if (const auto loaded = loader_.load_again(*before)) {
       for (const std::string& key : put_in_force(*loaded)) {
         report.needs_restart.push_back(
             Message("config.needs_restart", "The change to {key} needs a restart.", key));
@@ -169,6 +190,7 @@ ReloadResult Server::reload() {
   } catch (const std::exception& error) {
     report.errors.emplace_back(error.what());
   }
+  audit_reload(by, *before, !report.errors.empty());
   {
     const MutexLock lock(mutex_);
     status_.last_reload = report;

@@ -26,8 +26,9 @@ class Server {
   // `loaded` is where that configuration came from.
   void start(const Loader::Loaded& loaded);
 
-  // Puts the file in force if it is sound, and otherwise keeps what is running.
-  ReloadResult reload();
+  // Puts the file in force if it is sound, and otherwise keeps what is running. `by` is for the
+  // audit log.
+  ReloadResult reload(const std::string& by);
 
   // Lets running attempts finish for a while, then answers the requests that have come.
   void stop();
@@ -44,6 +45,7 @@ class Server {
   admin::ProcessStatus process_status() const;
   void apply_configuration(const config::Config& config);
   std::vector<std::string> put_in_force(const Loader::Loaded& loaded);
+  void audit_reload(const std::string& by, const config::Config& before, bool is_refused);
   void note_origin(const Loader::Loaded& loaded);
 
   const Loader& loader_;

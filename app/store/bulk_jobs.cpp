@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "store/audit_log.h"
+
 namespace ukebako::store {
 namespace {
 
@@ -13,12 +15,14 @@ template <typename... Args>
 std::vector<BulkJob> select_bulk_jobs(Connection& db, std::string_view clauses,
                                       const Args&... arguments) {
   std::string sql = R"(SELECT id, selection, action, destination, forced, query, state, up_to,
-                              matched, count, changed, message, message_i18n FROM bulk_jobs )";
+                              matched, count, changed, message, message_i18n,
+                              coalesce(started_by, '') FROM bulk_jobs )";
   std::vector<BulkJob> jobs;
   for (Statement rows = db.query(sql.append(clauses), arguments...); rows.next();) {
     BulkJob& job = jobs.emplace_back();
     rows.read(job.id, job.selection, job.action.kind, job.action.destination, job.action.force,
-              job.query, job.state, job.up_to, job.matched, job.count, job.changed, job.message);
+              job.query, job.state, job.up_to, job.matched, job.count, job.changed, job.message,
+              job.action.by);
     for (Statement counts =
              db.query("SELECT subject, name, n FROM bulk_counts WHERE job = ?", job.id);
          counts.next();) {
@@ -85,9 +89,18 @@ void start_bulk_job(Connection& db, std::int64_t id, const BulkRequest& request,
     db.execute("DELETE FROM bulk_events WHERE job = ? AND kind = ?", id, kind);
   }
   const auto count = db.value<std::int64_t>("SELECT sum(n) FROM bulk_events WHERE job = ?", id);
-  db.execute("UPDATE bulk_jobs SET state = ?, count = ?, forced = ?, started_at = ? WHERE id = ?",
-             count ? BulkState::running : BulkState::done, count.value_or(0), request.action.force,
-             now, id);
+  const Action& action = request.action;
+  AuditEntry entry{.at = now,
+                   .by = action.by,
+                   .action = std::string(name_of(action.kind)),
+                   .details = {{"job", std::to_string(id)}},
+                   .count = 0};
+  if (action.destination) entry.details["destination"] = *action.destination;
+  db.execute(R"(UPDATE bulk_jobs
+                SET state = ?, count = ?, forced = ?, started_at = ?, started_by = ?, audit_entry = ?
+                WHERE id = ?)",
+             count ? BulkState::running : BulkState::done, count.value_or(0), action.force, now,
+             action.by, add_audit_entry(db, entry), id);
 }
 
 void save_bulk_progress(Connection& db, const BulkJob& job, std::optional<EventNumber> reached) {
@@ -96,6 +109,9 @@ void save_bulk_progress(Connection& db, const BulkJob& job, std::optional<EventN
                     reached = coalesce(?, reached)
                 WHERE id = ?)",
              job.state, job.changed, job.message, job.message.i18n(), reached, job.id);
+  const auto entry =
+      db.value<std::int64_t>("SELECT audit_entry FROM bulk_jobs WHERE id = ?", job.id);
+  if (entry) set_audit_count(db, *entry, job.changed);
   save_bulk_counts(db, job.id, "skip", job.skips);
   if (job.state != BulkState::running) db.execute("DELETE FROM bulk_events WHERE job = ?", job.id);
 }

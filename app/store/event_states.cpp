@@ -89,9 +89,11 @@ void delete_event(Connection& db, EventNumber number) {
 
 void add_history(Connection& db, EventNumber number, const Action& action, const Message& note,
                  Time now) {
-  db.execute(R"(INSERT INTO history (event, at, action, destination, forced, note, note_i18n)
-                VALUES (?, ?, ?, ?, ?, ?, ?))",
-             number, now, action.kind, action.destination, action.force, note, note.i18n());
+  db.execute(R"(INSERT INTO history (event, at, action, destination, forced, note, note_i18n,
+                                     done_by)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?))",
+             number, now, action.kind, action.destination, action.force, note, note.i18n(),
+             action.by);
 }
 
 }  // namespace ukebako::store

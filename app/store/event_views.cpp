@@ -1,5 +1,6 @@
 #include "store/event_views.h"
 
+#include "model/audit.h"
 #include "store/filter_queue.h"
 #include "store/lanes.h"
 #include "store/payloads.h"
@@ -49,12 +50,12 @@ void view_attempts(Connection& db, EventDetail& event) {
 
 void view_history(Connection& db, EventDetail& event) {
   Statement rows = db.query(
-      "SELECT at, action, destination, forced, note, note_i18n FROM history "
-      "WHERE event = ? ORDER BY id",
-      event.number);
+      "SELECT at, action, destination, forced, note, note_i18n, "
+      "coalesce(done_by, iif(action = 'correct', ?, ?)) FROM history WHERE event = ? ORDER BY id",
+      kBySender, kAdminUser, event.number);
   while (rows.next()) {
     EventDetail::Action& it = event.history.emplace_back();
-    rows.read(it.at, it.name, it.destination, it.forced, it.note);
+    rows.read(it.at, it.name, it.destination, it.forced, it.note, it.by);
   }
 }
 

@@ -65,6 +65,7 @@ struct EventDetail : EventSummary {
     std::optional<std::string> destination;
     bool forced;
     std::optional<Message> note;
+    std::string by;
   };
 
   struct Variant {

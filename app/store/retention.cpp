@@ -29,6 +29,7 @@ constexpr auto kDatedTables = std::to_array<DatedTable>({
     {"script_values", "destination, scope, key", "expires_at"},
     {"activity", "hour", "hour"},
     {"missed_deliveries", "source, event_id", "sent_at"},
+    {"audit_log", "id", "at"},
 });
 
 }  // namespace

@@ -30,7 +30,7 @@ ExpiredEvents find_expired_events(Connection& db, const Expiry& expiry, EventNum
 int remove_expired_events(Connection& db, const Expiry& expiry, const ExpiredEvents& events);
 
 // Rows that expire by one time of their own.
-enum class Dated { tombstones, nonces, cached_values, activity, missed_deliveries };
+enum class Dated { tombstones, nonces, cached_values, activity, missed_deliveries, audit_log };
 
 bool has_dated_rows(Connection& db, Dated rows, Time before);
 void remove_some_dated_rows(Connection& db, Dated rows, Time before);

@@ -85,12 +85,14 @@ void prune(store::Store& store, const config::Retention& retention, std::optiona
   pruning.rows(Dated::cached_values, 0ms);
   pruning.rows(Dated::activity, kActivityKept);
   pruning.rows(Dated::missed_deliveries, kMissedDeliveriesKept);
+  pruning.rows(Dated::audit_log, retention.audit);
   pruning.unused_pages();
 }
 
 Duration pruning_interval(const config::Retention& retention) {
-  const Duration shortest = std::min(retention.succeeded.value_or(Duration::max()),
-                                     retention.failed.value_or(Duration::max()));
+  const Duration shortest = std::min({retention.succeeded.value_or(Duration::max()),
+                                      retention.failed.value_or(Duration::max()),
+                                      retention.audit.value_or(Duration::max())});
   return std::clamp<Duration>(shortest / 10, 1s, 1min);
 }
 

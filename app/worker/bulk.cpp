@@ -121,13 +121,15 @@ Result<BulkJob, ActionError> BulkJobs::find(std::int64_t id) const {
 }
 
 // It waits for the batch that is under way, so the report is final.
-Result<BulkJob, ActionError> BulkJobs::stop(std::int64_t id) {
+Result<BulkJob, ActionError> BulkJobs::stop(std::int64_t id, const AlsoWrite& also) {
   const MutexLock lock(working_);
   Result<BulkJob, ActionError> job = find(id);
   if (!job || job->state != BulkState::running) return job;
   job->state = BulkState::stopped;
-  const Result<> saved = context_.store.write(
-      [&](store::Connection& db) { store::save_bulk_progress(db, *job, std::nullopt); });
+  const Result<> saved = context_.store.write([&](store::Connection& db) {
+    store::save_bulk_progress(db, *job, std::nullopt);
+    if (also) also(db);
+  });
   if (!saved) return not_stored(saved.error());
   return job;
 }

@@ -23,7 +23,7 @@ class BulkJobs {
                                       const EventPages& pages);
   Result<BulkJob, ActionError> start(const BulkRequest& request, std::string_view selection);
   Result<BulkJob, ActionError> find(std::int64_t id) const;
-  Result<BulkJob, ActionError> stop(std::int64_t id);
+  Result<BulkJob, ActionError> stop(std::int64_t id, const AlsoWrite& also);
 
   // Does one batch of the oldest running job, and tells whether there was one.
   bool run_once();

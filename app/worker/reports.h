@@ -13,7 +13,14 @@
 #include "model/event.h"
 #include "model/reply_result.h"
 
+namespace ukebako::store {
+class Connection;
+}
+
 namespace ukebako::worker {
+
+// Runs in the write job of a change, if that is made, so that both are stored or neither is.
+using AlsoWrite = std::function<void(store::Connection&)>;
 
 struct DestinationStatus {
   DestinationState state = DestinationState::active;

@@ -57,7 +57,8 @@ ActionReport try_deliveries_now(store::Connection& db, const config::Config& con
   return {Message::sentences(sentences), tried == 0 ? SkipReason::paused : SkipReason::partly};
 }
 
-Result<Message, ActionError> try_destination_now(Context& context, const std::string& name) {
+Result<Message, ActionError> try_destination_now(Context& context, const std::string& name,
+                                                 const AlsoWrite& also) {
   if (auto refusal = check_destination(context, name)) return *std::move(refusal);
   const Time now = context.queue_clock.now();
   const auto refusal = context.store.read([&](store::Connection& db) -> std::optional<Message> {
@@ -71,8 +72,10 @@ Result<Message, ActionError> try_destination_now(Context& context, const std::st
   if (refusal) return ActionError{ActionError::Kind::not_applicable, *refusal};
   try {
     store::make_retries_ready(context.store, name, Time());
-    return context.store.write_or_throw(
-        [&](store::Connection& db) { return end_destination_wait(db, name, now); });
+    return context.store.write_or_throw([&](store::Connection& db) {
+      if (also) also(db);
+      return end_destination_wait(db, name, now);
+    });
   } catch (const std::exception& error) {
     return ActionError{ActionError::Kind::unavailable, error.what()};
   }

@@ -16,6 +16,7 @@ ActionReport try_deliveries_now(store::Connection& db, const config::Config& con
                                 std::span<const Delivery> deliveries, Time now);
 
 // For all that wait for a destination. Safe from any thread, but not from inside a write job.
-Result<Message, ActionError> try_destination_now(Context& context, const std::string& name);
+Result<Message, ActionError> try_destination_now(Context& context, const std::string& name,
+                                                 const AlsoWrite& also);
 
 }  // namespace ukebako::worker

@@ -101,13 +101,15 @@ struct Worker::Parts {
 
   // Changes a destination's circuit breaker, and returns its status.
   Result<DestinationStatus, ActionError> change_breaker(const std::string& name,
-                                                        FunctionRef<void(CircuitBreaker&)> change) {
+                                                        FunctionRef<void(CircuitBreaker&)> change,
+                                                        const AlsoWrite& also) {
     const Dispatcher::ConfigLock in_force = dispatcher.lock_configuration();
     if (auto error = check_destination(context, name)) return *std::move(error);
     const Result<> written = context.store.write([&](store::Connection& db) {
       store::DestinationRecord record = store::load_destination(db, name);
       change(record.breaker);
       store::save_destination(db, name, record);
+      if (also) also(db);
     });
     if (!written) return ActionError{ActionError::Kind::unavailable, written.error().message};
     dispatcher.wake(name);
@@ -240,9 +242,13 @@ ReplyResult Worker::get(const config::Source& source, const Request& request) {
   return parts_->replies.get(source, request);
 }
 
-Result<ActionReport, ActionError> Worker::act(const Action& action, EventNumber event) {
+Result<ActionReport, ActionError> Worker::act(const Action& action, EventNumber event,
+                                              const AlsoWrite& also) {
   if (auto error = check_action(parts_->context, action)) return *std::move(error);
-  const auto results = run_action(parts_->context, parts_->dispatcher, action, {&event, 1});
+  const auto record = [&](store::Connection& db, std::span<const ActionResult> done) {
+    if (also && done.front()) also(db);
+  };
+  const auto results = run_action(parts_->context, parts_->dispatcher, action, {&event, 1}, record);
   if (!results) return ActionError{ActionError::Kind::unavailable, results.error().message};
   const ActionResult& result = results->front();
   if (!result) return ActionError(result.error());
@@ -276,16 +282,20 @@ Result<BulkJob, ActionError> Worker::bulk_job(std::int64_t id) const {
   return parts_->bulk.find(id);
 }
 
-Result<BulkJob, ActionError> Worker::stop_bulk(std::int64_t id) { return parts_->bulk.stop(id); }
+Result<BulkJob, ActionError> Worker::stop_bulk(std::int64_t id, const AlsoWrite& also) {
+  return parts_->bulk.stop(id, also);
+}
 
-Result<DestinationStatus, ActionError> Worker::pause(const std::string& destination) {
-  auto result = parts_->change_breaker(destination,
-                                       [](CircuitBreaker& breaker) { breaker = paused(breaker); });
+Result<DestinationStatus, ActionError> Worker::pause(const std::string& destination,
+                                                     const AlsoWrite& also) {
+  auto result = parts_->change_breaker(
+      destination, [](CircuitBreaker& breaker) { breaker = paused(breaker); }, also);
   if (result) log::info("The destination {} is paused.", destination);
   return result;
 }
 
-Result<DestinationStatus, ActionError> Worker::resume(const std::string& destination) {
+Result<DestinationStatus, ActionError> Worker::resume(const std::string& destination,
+                                                      const AlsoWrite& also) {
   if (const std::optional<Time> since = parts_->status(destination).failing_since) {
     try {
       store::make_retries_ready(parts_->context.store, destination, *since);
@@ -293,13 +303,15 @@ Result<DestinationStatus, ActionError> Worker::resume(const std::string& destina
       return ActionError{ActionError::Kind::unavailable, error.what()};
     }
   }
-  auto result = parts_->change_breaker(destination, [](CircuitBreaker& breaker) { breaker = {}; });
+  auto result = parts_->change_breaker(
+      destination, [](CircuitBreaker& breaker) { breaker = {}; }, also);
   if (result) log::info("The destination {} is resumed.", destination);
   return result;
 }
 
-Result<Message, ActionError> Worker::try_now(const std::string& destination) {
-  auto result = try_destination_now(parts_->context, destination);
+Result<Message, ActionError> Worker::try_now(const std::string& destination,
+                                             const AlsoWrite& also) {
+  auto result = try_destination_now(parts_->context, destination, also);
   if (result) parts_->dispatcher.wake(destination);
   return result;
 }

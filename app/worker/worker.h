@@ -60,7 +60,8 @@ class Worker {
 
   // Actions ---------------------------------------------------------------------------------------
 
-  Result<ActionReport, ActionError> act(const Action& action, EventNumber event);
+  Result<ActionReport, ActionError> act(const Action& action, EventNumber event,
+                                        const AlsoWrite& also = {});
 
   // Reads all the pages on the calling thread, and stores the events that the action applies to.
   // Nothing happens to them until start_bulk() is given the job's `selection`.
@@ -72,16 +73,18 @@ class Worker {
 
   std::vector<BulkJob> running_bulk_jobs() const;  // newest first
   Result<BulkJob, ActionError> bulk_job(std::int64_t id) const;
-  Result<BulkJob, ActionError> stop_bulk(std::int64_t id);
+  Result<BulkJob, ActionError> stop_bulk(std::int64_t id, const AlsoWrite& also = {});
 
   // Destinations ----------------------------------------------------------------------------------
 
   // Pausing lets running attempts finish. Resuming also ends a hold and enables again.
-  Result<DestinationStatus, ActionError> pause(const std::string& destination);
-  Result<DestinationStatus, ActionError> resume(const std::string& destination);
+  Result<DestinationStatus, ActionError> pause(const std::string& destination,
+                                               const AlsoWrite& also = {});
+  Result<DestinationStatus, ActionError> resume(const std::string& destination,
+                                                const AlsoWrite& also = {});
 
   // Ends the waits of its retries, and of its next probe. Returns what will happen.
-  Result<Message, ActionError> try_now(const std::string& destination);
+  Result<Message, ActionError> try_now(const std::string& destination, const AlsoWrite& also = {});
 
   // A name that has left the configuration is `held`, with that reason.
   DestinationStatus status(const std::string& destination) const;

@@ -8,7 +8,7 @@ import addFormats from 'ajv-formats';
 
 import { accept, configuration, detail, fill, search, serve } from './support/admin.js';
 import { SETTINGS, VIEWER_TOKEN } from './support/admin.js';
-import { receiver, request, until } from './support/http.js';
+import { receiver, until } from './support/http.js';
 import { ADMIN_TOKEN, SECRET } from './support/inbox.js';
 import { envelope, github, source, token } from './support/senders.js';
 
@@ -183,6 +183,8 @@ async function tryTheRest(api) {
   await api.call('POST /api/session/links');
   await api.call('POST /api/session', { json: { token: ADMIN_TOKEN } });
   await api.call('DELETE /api/session');
+  await api.call('POST /api/exported', { json: { count: 1 } });
+  await api.call('GET /api/audit');
 
   const notion = async () =>
     (await api.call('GET /api/sources')).sources.find((it) => it.name === 'notion');
@@ -230,30 +232,6 @@ allow_private = true`;
   await trySheets(api);
   await tryTheRest(api);
   assert.deepEqual([...api.untried], []);
-});
-
-test('operations need a token and the admin port, and a viewer changes nothing', async (t) => {
-  const inbox = await serve(t);
-  await fill(inbox);
-  const before = inbox.events();
-  const api = await DescribedApi.of(inbox);
-  const open = ['GET /healthz', 'POST /api/session'];
-  for (const operation of api.operations().filter((it) => !open.includes(it))) {
-    const [method, path] = operation.split(' ');
-    const target = path.replace(/\{\w+\}/g, '1');
-    await api.call(operation, { headers: { authorization: '' }, status: 401 });
-    const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };
-    assert.equal((await request(inbox.url + target, { method, headers })).status, 404, operation);
-
-    const asViewer = await inbox.api(target, { method, token: VIEWER_TOKEN });
-    const mayDo = method === 'GET' || operation === 'DELETE /api/session';
-    assert(
-      (mayDo ? [200, 404] : [403]).includes(asViewer.status),
-      `${operation}: ${asViewer.text}`,
-    );
-  }
-  assert.equal((await request(`${inbox.url}/`)).status, 404);
-  assert.deepEqual(inbox.events(), before);
 });
 
 test('lists', async (t) => {

@@ -203,7 +203,7 @@ test('each action works on one event, and appears in its history', async (t) => 
   assert.notEqual(replayed, first);
   assert.match(
     await output(inbox, `events show ${failed}`),
-    /Action: retry.*Action: cancel for deploy.*Action: retry.*Action: replay, forced/s,
+    /Action: retry, by admin.*Action: cancel for deploy.*Action: retry.*Action: replay, forced/s,
   );
   assert.deepEqual(await search(inbox, 'status:succeeded'), [quarantined, unwanted, failed]);
 

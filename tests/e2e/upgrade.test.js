@@ -69,6 +69,7 @@ test('events, bodies, attempts, history and sheets are shown as the release show
   for (const [route, then] of JSON.parse(fs.readFileSync(fixture('shown.json')))) {
     // A wait is cut to its length if the clock is behind that of the fixture.
     for (const delivery of then.deliveries ?? []) delete delivery.due_at;
+    for (const entry of then.history ?? []) entry.by = entry.action === 'correct' ? 'sender' : 'admin';
     assert.deepEqual(inShapeOf(then, await shown(inbox, route)), then, route);
   }
 });

@@ -1,10 +1,6 @@
 // [intake] and [admin].
-#include <algorithm>
-#include <filesystem>
-
 #include "base/message.h"
 #include "base/text.h"
-#include "config/secrets.h"
 #include "config/sections/sections.h"
 #include "net/tls_certificate.h"
 #include "net/url.h"
@@ -13,7 +9,6 @@ namespace ukebako::config {
 namespace {
 
 constexpr std::size_t kLargestBodyLimit = 512 * kMiB;
-constexpr std::size_t kShortestSafeToken = 16;
 
 std::string read_public_url(const Setting& setting) {
   std::string url = as_open_url(setting, setting.text()).value_or("");
@@ -40,42 +35,6 @@ void read_port(Table& table, std::string_view default_listen, Port& port) {
       table["listen"].parsed(net::Endpoint::parse).value_or(*net::Endpoint::parse(default_listen));
   port.public_url = read_public_url(table["public_url"]);
   read_certificate(table, port);
-}
-
-std::vector<std::string> read_tokens(const Setting& setting, bool is_needed) {
-  std::vector<std::string> tokens = read_secrets(setting, is_needed, [](std::string_view token) {
-    const bool is_plain = std::ranges::all_of(
-        token, [](unsigned char letter) { return letter >= ' ' && letter <= '~'; });
-    if (is_plain && trim(token) == token) return Result<>(Done{});
-    return Result<>(Error{
-        Message("port.bad_token", "A token is one line of ASCII, with no white space around it.")});
-  });
-  if (std::ranges::any_of(
-          tokens, [](const std::string& token) { return token.size() < kShortestSafeToken; })) {
-    setting.warn(
-        Message("port.short_token",
-                "This token is short enough to guess. `ukebako secret` prints a better one."));
-  }
-  return tokens;
-}
-
-void read_admin_tokens(Table& table, Config& config) {
-  const Secrets::Scope scope = table.whole().context().secrets.scope;
-  const bool is_needed = scope == Secrets::Scope::admin || scope == Secrets::Scope::all;
-  Admin& admin = config.admin;
-  admin.tokens = read_tokens(table["token"], is_needed);
-  admin.viewer_tokens = read_tokens(table["viewer_token"], scope == Secrets::Scope::all);
-
-  const std::string generated = admin_token_path(config.data_dir);
-  std::error_code error;
-  if (is_needed && !table["token"] && (std::filesystem::exists(generated, error) || error)) {
-    if (auto token = table["token"].accept(read_secret_file(generated))) admin.tokens = {*token};
-  }
-  if (std::find_first_of(admin.tokens.begin(), admin.tokens.end(), admin.viewer_tokens.begin(),
-                         admin.viewer_tokens.end()) != admin.tokens.end()) {
-    table["viewer_token"].add_error(
-        Message("port.same_token", "This is the same as `token`, so viewers could change things."));
-  }
 }
 
 bool overlap(const net::Endpoint& a, const net::Endpoint& b) {
@@ -117,7 +76,7 @@ void read_ports(Table& top, Config& config) {
 
   Table admin(top["admin"]);
   read_port(admin, "127.0.0.1:8471", config.admin);
-  read_admin_tokens(admin, config);
+  read_users(admin, config);
   admin.refuse_unknown_keys(kTopKeys);
 
   if (overlap(config.intake.listen, config.admin.listen)) {

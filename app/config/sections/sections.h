@@ -13,6 +13,7 @@
 namespace ukebako::config {
 
 void read_ports(Table& top, Config& config);
+void read_users(Table& admin, Config& config);
 void read_request_keys(Table& table, providers::Profile& profile);  // of one source
 void read_sources(const Setting& sources, Config& config);
 void read_destinations(const Setting& destinations, Config& config);

@@ -55,7 +55,7 @@ TEST_CASE_METHOD(ConfigFolder, "an empty file gives the defaults") {
   CHECK(config->retention.failed == 90 * 24h);
   CHECK(config->retention.ids == 180 * 24h);
   CHECK_FALSE(config->backup);
-  CHECK(config->admin.tokens.empty());
+  CHECK(config->admin.tokens().empty());
   CHECK_THAT(config->warnings.at(0), Contains("nothing can be received"));
   CHECK_FALSE(std::filesystem::exists(config->data_dir));
 }
