@@ -468,6 +468,22 @@ CREATE TABLE script_values (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX script_values_by_expiry ON script_values (expires_at) WHERE expires_at IS NOT NULL;
 
+-- The timed functions of scripts. A row moves on in the transaction that stores its firing.
+CREATE TABLE script_triggers (
+  destination   TEXT NOT NULL,
+  id            TEXT NOT NULL,     -- digits; for a configured trigger, its function
+  function      TEXT NOT NULL,
+  is_configured INTEGER NOT NULL,  -- or else the script has made it
+  schedule      TEXT,              -- a cron expression or a duration; NULL: it fires once
+  every         INTEGER NOT NULL,  -- 2 takes every second time of the cron expression
+  time_zone     TEXT NOT NULL,
+  planned_at    INTEGER NOT NULL,  -- when due_at was worked out
+  due_at        INTEGER,           -- NULL: it fires no more
+  fired_at      INTEGER,
+  last_event    INTEGER,           -- of that firing; the event may have been deleted since
+  PRIMARY KEY (destination, id)
+) STRICT, WITHOUT ROWID;
+
 -- A large change of script values. It is hidden while it is staged, and then in force over
 -- script_values, and over older sets, until it has been merged in.
 CREATE TABLE value_sets (

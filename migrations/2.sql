@@ -166,3 +166,18 @@ CREATE TABLE filter_refusals (
   at          INTEGER NOT NULL,
   PRIMARY KEY (event, destination)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE script_triggers (
+  destination   TEXT NOT NULL,
+  id            TEXT NOT NULL,
+  function      TEXT NOT NULL,
+  is_configured INTEGER NOT NULL,
+  schedule      TEXT,
+  every         INTEGER NOT NULL,
+  time_zone     TEXT NOT NULL,
+  planned_at    INTEGER NOT NULL,
+  due_at        INTEGER,
+  fired_at      INTEGER,
+  last_event    INTEGER,
+  PRIMARY KEY (destination, id)
+) STRICT, WITHOUT ROWID;
