@@ -1,5 +1,7 @@
 #include "store/catch_up.h"
 
+#include "store/erasure.h"
+
 namespace ukebako::store {
 namespace {
 
@@ -34,6 +36,8 @@ void save_catch_up_state(Connection& db, std::string_view source, const CatchUpS
 }
 
 void note_missed_delivery(Connection& db, std::string_view source, const MissedDelivery& missed) {
+  const char* tombstone = "SELECT 1 FROM tombstones WHERE event_id = ? AND source = ?";
+  if (db.value<int>(tombstone, erased_id(missed.event_id), source)) return;
   db.execute(R"(
     INSERT INTO missed_deliveries (source, event_id, delivery_id, sent_at, tries)
     SELECT *, 0 FROM (SELECT ? AS source, ? AS event_id, ?, ?) AS missed

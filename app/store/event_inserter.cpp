@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "base/message.h"
+#include "store/erasure.h"
 #include "store/payloads.h"
 #include "store/renames.h"
 
@@ -243,9 +244,17 @@ bool claim_deleted_id(Connection& db, std::string_view id, SourceNames source,
                       std::string_view body_sha256) {
   static const std::string rows =
       " FROM tombstones WHERE event_id = ?1 AND " + is_same_source("?2", "?3");
-  static const std::string sql = "SELECT max(body_sha256 IS NULL OR body_sha256 = ?4)" + rows;
-  const auto is_duplicate =
-      db.value<bool>(sql, id, source.present, source.former, Blob{body_sha256});
+  static const std::string sql = fmt::format(
+      "SELECT max(body_sha256 IS NULL OR body_sha256 = ?4), {} {}", kHasErasedIds, rows);
+  std::optional<bool> is_duplicate;
+  bool may_be_erased = false;
+  if (Statement row = db.query(sql, id, source.present, source.former, Blob{body_sha256});
+      row.next()) {
+    row.read(is_duplicate, may_be_erased);
+  }
+  if (may_be_erased && db.value<bool>(sql, erased_id(id), source.present, source.former, Blob{})) {
+    return false;
+  }
   if (!is_duplicate.has_value()) return true;
   if (*is_duplicate) return false;
   db.execute("DELETE" + rows, id, source.present, source.former);

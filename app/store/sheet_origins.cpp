@@ -57,4 +57,14 @@ std::vector<AddedRows> rows_added_by(Connection& db, EventNumber event) {
   return found;
 }
 
+std::vector<std::pair<SheetId, RowNumber>> numbers_of_rows_added_by(Connection& db,
+                                                                    EventNumber event) {
+  Statement rows = db.query(R"(
+      SELECT sheet, place - row_offset FROM sheet_rows CROSS JOIN sheets ON sheets.id = sheet
+      WHERE event = ?)",
+                            event);
+  return rows.rows<std::pair<SheetId, RowNumber>>(
+      [](auto& it) { return std::tie(it.first, it.second); });
+}
+
 }  // namespace ukebako::store

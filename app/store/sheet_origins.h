@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/event.h"
@@ -34,5 +35,9 @@ struct AddedRows {
 
 // The rows that an event has added and that are still there, by sheet.
 std::vector<AddedRows> rows_added_by(Connection& db, EventNumber event);
+
+// The sheet and the number of each, also in sheets that are hidden.
+std::vector<std::pair<SheetId, RowNumber>> numbers_of_rows_added_by(Connection& db,
+                                                                    EventNumber event);
 
 }  // namespace ukebako::store

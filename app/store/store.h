@@ -86,6 +86,9 @@ class Store {
   bool can_store_events() { return !writer_.storage_error(); }
 
   void shrink_files() { writer_.shrink_files(); }
+  void run_between_transactions(FunctionRef<void(Connection&)> work) {
+    writer_.run_between_transactions(work);
+  }
   void set_min_free_space(std::size_t bytes) { writer_.set_min_free_space(bytes); }
 
  private:

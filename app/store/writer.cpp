@@ -148,6 +148,12 @@ void Writer::shrink_files() {
   if (run([this](Connection& /*db*/) { must_truncate_ = true; }, WriteKind::work, 0)) await_turn();
 }
 
+void Writer::run_between_transactions(FunctionRef<void(Connection&)> work) {
+  static_cast<void>(
+      run([&](Connection& /*db*/) { between_transactions_ = work; }, WriteKind::work, 0));
+  await_turn();
+}
+
 std::optional<Error> Writer::intake_error() const {
   // Writing to a deleted file succeeds, and is lost when the process ends.
   if (inodes_of_database(path_) != inodes_) {
@@ -333,8 +339,10 @@ bool Writer::has_room_to_retry() const {
 // A checkpoint that fails loses nothing: the WAL keeps every commit until one succeeds.
 void Writer::checkpoint() {
   const int wal_pages = std::exchange(wal_pages_, 0);
+  const auto work = std::exchange(between_transactions_, std::nullopt);
   if (holds_checkpoints_) return;
   if (reserve_.is_lent() && !has_room_for_checkpoint()) return;
+  if (work) return (*work)(*connection_);
   // What waits in the WAL must fit into the reserve, or a full disk could never be emptied.
   const int due_at = std::min(kCheckpointPages, static_cast<int>(reserve_.size() / 2 / kPageSize));
   if (std::exchange(must_truncate_, false) || (reserve_.is_lent() && wal_pages > 0)) {

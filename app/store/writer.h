@@ -48,6 +48,10 @@ class Writer {
   // The files shrink only at a checkpoint, so this makes one now, unless a reader is in the way.
   void shrink_files();
 
+  // Runs `work` outside any transaction and while nothing else writes or checkpoints, so that it
+  // may checkpoint itself. It must not throw. It does not run while no checkpoint may be made.
+  void run_between_transactions(FunctionRef<void(Connection&)> work);
+
   // While they are held, the database's own file does not change.
   void hold_checkpoints(bool hold) { holds_checkpoints_ = hold; }
 
@@ -84,6 +88,7 @@ class Writer {
   Reserve reserve_;
   int wal_pages_ = 0;  // after the last commit, or 0 if it wrote nothing
   bool must_truncate_ = false;
+  std::optional<FunctionRef<void(Connection&)>> between_transactions_;
   bool is_damaged_ = false;
   std::size_t refused_bytes_ = 0;  // of the largest event that the present error has cost
   SteadyTime next_wal_restart_;
