@@ -15,18 +15,6 @@
 namespace ukebako::admin {
 namespace {
 
-template <typename T>
-T value_or_throw(Result<T, ActionError> result) {
-  if (result) return *std::move(result);
-  const ActionError& error = result.error();
-  if (error.kind == ActionError::Kind::not_found)
-    throw ApiException(404, "not_found", error.message);
-  if (error.kind == ActionError::Kind::unavailable) {
-    throw ApiException(503, "unavailable", error.message);
-  }
-  throw ApiException(409, "not_applicable", error.message);
-}
-
 // An option that the action would ignore is refused: `delete` with a destination must not pass
 // for something milder than it is.
 Action read_action(ActionKind kind, const JsonBody& body, const config::User& user) {

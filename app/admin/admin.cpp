@@ -179,7 +179,7 @@ Admin::Admin(const config::LiveConfig& live, store::Store& store, worker::Worker
   for (const Routes& routes :
        {event_routes(), action_routes(), routing_routes(), quarantine_routes(),
         parts_->overview.routes(), parts_->access.routes(), metrics_routes(parts_->process_status),
-        sheet_routes(), audit_routes(), page_routes()}) {
+        sheet_routes(), audit_routes(), trigger_routes(), page_routes()}) {
     parts_->routes.insert(parts_->routes.end(), routes.begin(), routes.end());
   }
 }

@@ -6,6 +6,7 @@
 #include "admin/api_response.h"
 #include "admin/event_json.h"
 #include "admin/totals.h"
+#include "admin/trigger_routes.h"
 #include "base/crypto.h"
 #include "base/encoding.h"
 #include "base/message.h"
@@ -54,7 +55,7 @@ Totals load_totals(const ApiCall& call) {
 }
 
 bool is_known_source(const config::Config& config, std::string_view name) {
-  return name == kNoticeSource || config.source(name) != nullptr;
+  return name == kNoticeSource || name == kScriptSource || config.source(name) != nullptr;
 }
 
 // Status ------------------------------------------------------------------------------------------
@@ -229,7 +230,8 @@ Json destination_json(const ApiCall& call, const std::string& name, const NamedC
       {"last_error", call.store.read([&](Connection& db) { return last_error_json(db, name); })},
       {"next_retry_at",
        call.store.read([&](Connection& db) { return store::next_retry_at(db, name); })},
-      {"counts", counts_json<DeliveryStatus>(counts)}};
+      {"counts", counts_json<DeliveryStatus>(counts)},
+      {"triggers", triggers_json(call, name)}};
 }
 
 Response list_destinations(const ApiCall& call) {

@@ -12,6 +12,7 @@
 #include "base/units.h"
 #include "base/utf8.h"
 #include "model/event.h"
+#include "model/trigger.h"
 
 namespace ukebako::admin {
 namespace {
@@ -290,7 +291,8 @@ class FilterBuilder {
     if (!names_) return add_criterion(term, criterion);
     const bool is_source = criterion.subject == Subject::source;
     const std::vector<std::string>& known = is_source ? names_->sources : names_->destinations;
-    if (std::count(known.begin(), known.end(), criterion.value) > 0) {
+    if (std::count(known.begin(), known.end(), criterion.value) > 0 ||
+        (is_source && criterion.value == kScriptSource)) {
       return add_criterion(term, criterion);
     }
     return term.error(Message(

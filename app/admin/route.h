@@ -17,6 +17,7 @@
 #include "base/message.h"
 #include "base/result.h"
 #include "config/config.h"
+#include "model/action.h"
 #include "model/event.h"
 #include "model/event_filter.h"
 #include "model/http_message.h"
@@ -105,6 +106,19 @@ T stored(Result<T> result) {
   return *std::move(result);
 }
 
+// The value of the worker's action, or the status that fits its error.
+template <typename T>
+T value_or_throw(Result<T, ActionError> result) {
+  if (result) return *std::move(result);
+  const ActionError& error = result.error();
+  if (error.kind == ActionError::Kind::not_found)
+    throw ApiException(404, "not_found", error.message);
+  if (error.kind == ActionError::Kind::unavailable) {
+    throw ApiException(503, "unavailable", error.message);
+  }
+  throw ApiException(409, "not_applicable", error.message);
+}
+
 // A 200 that a browser saves as a file and never shows.
 Response download(std::string_view file_name, std::string_view content_type, std::string body = {});
 
@@ -122,5 +136,6 @@ Routes routing_routes();
 Routes quarantine_routes();
 Routes sheet_routes();
 Routes audit_routes();
+Routes trigger_routes();
 
 }  // namespace ukebako::admin

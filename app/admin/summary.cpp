@@ -139,6 +139,10 @@ Message summarize(store::Connection& db, const config::Config& config, EventNumb
   body = store::load_body_start(db, number, kBytesReadForSummary);
   if (body.size() == kBytesReadForSummary) keep_whole_values(body);
 
+  if (event->source == kScriptSource) {
+    return event->envelope.entity ? Message("run.by_trigger", "Run by a trigger")
+                                  : Message("run.by_hand", "Run by hand");
+  }
   const Document document(*event);
   if (event->source == kNoticeSource) return summary_of_notice(document);
   const std::optional<std::string> configured = configured_summary(config, *event, document);

@@ -32,10 +32,11 @@ List to_lint_list(const std::vector<ScriptFile>& files) {
 
 LintResult lint(const ScriptSources& sources, const LintSettings& settings) {
   if (sources.scripts.empty()) return {};
+  List triggers;
+  for (const auto& entry : settings.triggers) triggers.emplace_back(entry.first);
   List arguments = make_list(to_lint_list(sources.scripts), to_lint_list(sources.html),
                              sources.manifest ? to_lint_list({*sources.manifest}) : List(),
-                             List(settings.triggers.begin(), settings.triggers.end()),
-                             settings.has_book_for_each_id);
+                             std::move(triggers), settings.has_book_for_each_id);
   const auto found = js::ProcessPool({service_library(), {}, kMaxMemory, settings.time_zone})
                          .run({"lint", std::move(arguments), kLintTimeout});
   LintResult result;

@@ -6,6 +6,7 @@
 
 #include "base/calendar.h"
 #include "model/script_sources.h"
+#include "model/trigger.h"
 
 namespace ukebako::apps_script {
 
@@ -22,7 +23,7 @@ struct Diagnostic {
 };
 
 struct LintSettings {
-  std::vector<std::string> triggers;  // functions that are entry points beside doPost and doGet
+  ConfiguredTriggers triggers;  // whose functions are entry points beside doPost and doGet
   bool has_book_for_each_id = false;
   TimeZone time_zone;
 };

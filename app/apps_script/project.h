@@ -16,6 +16,7 @@
 #include "model/event.h"
 #include "model/outcome.h"
 #include "model/script_sources.h"
+#include "model/trigger.h"
 #include "net/client/client.h"
 #include "sheets/locale.h"
 #include "sheets/workbook.h"
@@ -37,6 +38,7 @@ struct ProjectSettings {
   std::string web_app_url;
   std::string web_app_token;  // which that URL holds; may be empty
   std::string admin_url;
+  ConfiguredTriggers triggers;
 };
 
 // All of it outlives the project.
@@ -61,9 +63,11 @@ struct TriggerCall {
 // The function gets no argument, as with Run in Google's editor.
 struct ManualCall {};
 
+using Call = std::variant<WebCall, TriggerCall, ManualCall>;
+
 struct RunParameters {
   std::string function;
-  std::variant<WebCall, TriggerCall, ManualCall> call;
+  Call call;
   const Event& event;      // for doGet, only its source and request are set
   std::string message_id;  // empty for doGet
   Duration timeout;

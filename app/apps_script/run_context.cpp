@@ -10,7 +10,7 @@ namespace {
 
 const HostFunction& find_host_function(std::string_view name) {
   for (const auto functions : {sheet_functions(), setting_functions(), property_functions(),
-                               utility_functions(), external_functions()}) {
+                               trigger_functions(), utility_functions(), external_functions()}) {
     for (const HostFunction& function : functions) {
       if (function.name == name) return function;
     }

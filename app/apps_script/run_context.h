@@ -76,6 +76,7 @@ struct HostFunction {
 std::span<const HostFunction> sheet_functions();
 std::span<const HostFunction> setting_functions();
 std::span<const HostFunction> property_functions();
+std::span<const HostFunction> trigger_functions();
 std::span<const HostFunction> external_functions();
 std::span<const HostFunction> utility_functions();
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utf8.h"
+#include "model/trigger.h"
 
 namespace ukebako::cli {
 namespace {
@@ -85,9 +86,10 @@ std::string history_sentence(const EventDetail::Action& action) {
 std::vector<TimelineEntry> event_timeline(const EventDetail& event) {
   std::vector<TimelineEntry> entries;
   if (event.sent_at) entries.push_back({*event.sent_at, "First sent, but it did not arrive."});
-  entries.push_back({event.received_at, event.source == kNoticeSource
-                                            ? "Raised and stored."
-                                            : "Received, verified and stored."});
+  entries.push_back(
+      {event.received_at, event.source == kNoticeSource || event.source == kScriptSource
+                              ? "Raised and stored."
+                              : "Received, verified and stored."});
   for (const EventDetail::Variant& variant : event.variants) {
     entries.push_back(
         {variant.received_at, fmt::format("Another body came under this id: {} (variant {}).",

@@ -1,4 +1,4 @@
-// The `script` destination: runs an Apps Script project's doPost and doGet.
+// The `script` destination: runs an Apps Script project's doPost, doGet and other functions.
 #include <algorithm>
 
 #include "apps_script/project.h"
@@ -19,6 +19,13 @@ apps_script::WebCall web_call(const config::Source* source, const Request& reque
   if (source == nullptr) return {"", request.path};
   const bool came_by_path = source->path && request.path.starts_with(*source->path);
   return {script_token(source), came_by_path ? *source->path : "/webhooks/" + source->name};
+}
+
+apps_script::Call call_of_function(const Event& event) {
+  const Envelope& envelope = event.envelope;
+  if (!envelope.entity) return apps_script::ManualCall();
+  return apps_script::TriggerCall{*envelope.entity,
+                                  envelope.occurred_at.value_or(event.received_at)};
 }
 
 // The source that a script takes for its web app: one that it replies for, or else its first.
@@ -58,7 +65,8 @@ apps_script::ProjectSettings script_settings(const config::Config& config,
                                         .sendmail = config.sendmail,
                                         .web_app_url = web_app_url(config, source),
                                         .web_app_token = script_token(source),
-                                        .admin_url = config.admin.url()};
+                                        .admin_url = config.admin.url(),
+                                        .triggers = kind.triggers};
   for (const auto& [key, property] : kind.properties) {
     (property.is_secret ? settings.secret_properties : settings.properties)[key] = property.value;
   }
@@ -75,15 +83,27 @@ class ScriptDestination final : public Destination {
                  {setup.clock, setup.workbooks, client_}) {}
 
   Outcome attempt(const Attempt& attempt) override {
+    const Event& event = attempt.event;
+    apps_script::RunParameters parameters{"doPost",
+                                          web_call(config_.source(event.source), event.request),
+                                          event,
+                                          attempt.message_id,
+                                          settings_.timeout,
+                                          attempt.wants_reply,
+                                          attempt.stop,
+                                          attempt.on_output};
+    if (event.source == kScriptSource) {
+      parameters.function = event.envelope.type;
+      parameters.call = call_of_function(event);
+    }
     Outcome outcome =
-        project_
-            .run({"doPost", web_call(config_.source(attempt.event.source), attempt.event.request),
-                  attempt.event, attempt.message_id, settings_.timeout, attempt.wants_reply,
-                  attempt.stop, attempt.on_output})
-            .value_or(Outcome{
-                Verdict::permanent,
-                Message("script.no_function", "Script function not found: {function}.", "doPost")});
-    if (outcome.verdict == Verdict::permanent && settings_.retry_is_set) {
+        project_.run(parameters)
+            .value_or(Outcome{Verdict::permanent, Message("script.no_function",
+                                                          "Script function not found: {function}.",
+                                                          parameters.function)});
+    // Whoever runs a function by hand sees it fail, and does not expect it to run later.
+    const bool is_manual = std::holds_alternative<apps_script::ManualCall>(parameters.call);
+    if (outcome.verdict == Verdict::permanent && settings_.retry_is_set && !is_manual) {
       outcome.verdict = Verdict::retry;
     }
     return outcome;

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@
 #include "base/mutex.h"
 #include "base/result.h"
 #include "base/units.h"
+#include "model/trigger.h"
 #include "sheets/cell.h"
 
 namespace ukebako {
@@ -93,14 +95,18 @@ struct WorkbookChanges {
   std::vector<SheetId> removed_sheets;
   std::vector<SheetChanges> sheets;
 
-  std::string destination;                                 // whose values these are
+  std::string destination;                                 // whose values and triggers these are
   std::map<ScriptKey, std::optional<ScriptValue>> values;  // no value: remove it
   Time at;                                                 // values that expired by then go too
   std::optional<std::int64_t> staged_values;               // a hidden set that has them already
+
+  std::vector<Trigger> added_triggers;
+  std::set<std::string> removed_triggers;  // by id
 };
 
 // Whoever changes a book holds it from the first read until the commit, so what they read stays
-// true. A destination's values are guarded by the hold on its book. Reads throw on an error.
+// true. A destination's values and triggers are guarded by the hold on its book. Reads throw on an
+// error.
 class Workbooks {
  public:
   using RowVisitor = FunctionRef<void(RowNumber, std::string_view json)>;
@@ -120,6 +126,8 @@ class Workbooks {
   virtual std::optional<ScriptValue> value(std::string_view destination, const ScriptKey& key) = 0;
   virtual std::map<std::string, ScriptValue> values(std::string_view destination,
                                                     std::string_view scope) = 0;
+
+  virtual std::vector<Trigger> triggers(std::string_view destination) = 0;
 
  private:
   Mutex mutex_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/ordering.h"
+#include "model/trigger.h"
 #include "store/deliveries.h"
 #include "store/renames.h"
 
@@ -145,6 +146,7 @@ class Lane {
   const Order order_;
 };
 
+// The call of a script's function gets no lane: it neither overtakes an event nor is overtaken.
 void join_lane(Connection& db, DeliveryId id, std::string_view destination, Order order, Time now) {
   if (order == Order::none) {
     db.execute("UPDATE deliveries SET lane = NULL, rank = NULL, in_line = 0 WHERE id = ?", id);
@@ -153,12 +155,12 @@ void join_lane(Connection& db, DeliveryId id, std::string_view destination, Orde
   static const std::string sql = fmt::format(R"(
       UPDATE deliveries SET in_line = 0, (lane, rank) = (
         SELECT coalesce({} || '/' || entity, ''), iif(?, sequence, NULL)
-        FROM webhook_events WHERE id = event)
+        FROM webhook_events WHERE id = event AND source <> '{}')
       WHERE id = ?)",
-                                             kPresentSource);
+                                             kPresentSource, kScriptSource);
   db.execute(sql, is_guarded(order), id);
   const auto lane = db.value<std::string>("SELECT lane FROM deliveries WHERE id = ?", id);
-  Lane(db, destination, lane.value(), order).advance(now);
+  if (lane) Lane(db, destination, *lane, order).advance(now);
 }
 
 // Returns the last event dealt with, or nothing once there are no more.

@@ -86,6 +86,13 @@ bool rename_script_values(Connection& db, const Rename& rename, RenameCursor& /*
                     rename.from, kValuesAtOnce) < kValuesAtOnce;
 }
 
+// Those of the configuration have moved at the start, before the new name could get its own.
+bool rename_own_triggers(Connection& db, const Rename& rename, RenameCursor& /*reached*/) {
+  db.execute("UPDATE OR IGNORE script_triggers SET destination = ? WHERE destination = ?",
+             rename.to, rename.from);
+  return true;
+}
+
 bool rename_sheets(Connection& db, const Rename& rename, RenameCursor& /*reached*/) {
   db.execute("UPDATE OR IGNORE sheets SET book = ?, revision = revision + 1 WHERE book = ?",
              rename.to, rename.from);
@@ -105,6 +112,7 @@ const std::vector<RenameStage>& rename_stages() {
       stage_of(source, {"rejections", "minute", /*has_index_by_name=*/true, /*replaces=*/true}),
       {destination, "lane_marks", rename_destination_marks},
       {destination, "script_values", rename_script_values},
+      {destination, "script_triggers", rename_own_triggers},
       stage_of(destination, {.table = "filter_refusals", .key = "event", .replaces = true}),
       stage_of_deliveries({"history", "event"}),
       stage_of_deliveries({"deliveries", "event"}),
@@ -165,6 +173,8 @@ void begin_rename(Connection& db, const Rename& rename) {
     db.execute("UPDATE destination_state SET arranged_to = 0 WHERE lane_order <> 'none'");
   } else if (rename.kind == NameKind::destination) {
     move_rows("UPDATE OR REPLACE destination_state SET destination = ? WHERE destination = ?");
+    move_rows(R"(UPDATE OR IGNORE script_triggers SET destination = ?
+                 WHERE destination = ? AND is_configured)");
     move_rows("UPDATE bulk_jobs SET destination = ? WHERE destination = ? AND state = 'running'");
     move_rows(R"(UPDATE OR IGNORE deliveries SET destination = ?
                  WHERE destination = ? AND status = 'processing')");

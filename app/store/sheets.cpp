@@ -8,6 +8,7 @@
 #include "store/script_values.h"
 #include "store/sheet_origins.h"
 #include "store/steps.h"
+#include "store/triggers.h"
 
 namespace ukebako::store {
 namespace {
@@ -158,6 +159,12 @@ class StoredWorkbooks final : public Workbooks {
         [&](Connection& db) { return load_script_values(db, destination, scope); });
   }
 
+  std::vector<Trigger> triggers(std::string_view destination) override {
+    const auto stored =
+        readers_.read([&](Connection& db) { return load_triggers_of(db, destination); });
+    return {stored.begin(), stored.end()};
+  }
+
  private:
   Readers& readers_;
 };
@@ -174,6 +181,10 @@ void apply_workbook_changes(Connection& db, const WorkbookChanges& changes,
   }
   for (const SheetChanges& sheet : changes.sheets) apply_sheet_changes(db, sheet, event);
   apply_script_values(db, changes);
+  for (const std::string& id : changes.removed_triggers)
+    delete_trigger(db, changes.destination, id);
+  for (const Trigger& trigger : changes.added_triggers)
+    save_trigger(db, changes.destination, trigger);
 }
 
 std::unique_ptr<Workbooks> make_workbooks(Readers& readers) {

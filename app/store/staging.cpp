@@ -132,7 +132,9 @@ Result<std::shared_ptr<const WorkbookChanges>> stage_workbook_changes(
   Stager stager(store);
   WorkbookChanges rest{.removed_sheets = changes->removed_sheets,
                        .destination = changes->destination,
-                       .at = changes->at};
+                       .at = changes->at,
+                       .added_triggers = changes->added_triggers,
+                       .removed_triggers = changes->removed_triggers};
   for (const SheetChanges& sheet : changes->sheets) {
     if (large.sheets.contains(&sheet)) {
       rest.sheets.push_back({.book = sheet.book,

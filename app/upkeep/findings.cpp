@@ -53,7 +53,8 @@ std::vector<Finding> check_stored_names(store::Connection& db, const config::Con
     });
   };
   for (const store::NameInUse& use : store::stored_source_names(db)) {
-    if (use.name == kNoticeSource || is_claimed(config.sources, use.name) ||
+    if (use.name == kNoticeSource || use.name == kScriptSource ||
+        is_claimed(config.sources, use.name) ||
         store::is_being_renamed(db, store::NameKind::source, use.name)) {
       continue;
     }

@@ -12,6 +12,7 @@
 #include "store/waits.h"
 #include "worker/destination_queue.h"
 #include "worker/router.h"
+#include "worker/script_calls.h"
 
 namespace ukebako::worker {
 
@@ -101,6 +102,11 @@ FinishedAttempt DeliveryThread::attempt(Claim claim) {
 
 Outcome DeliveryThread::call_destination(const Delivery& delivery, const Event& event,
                                          bool wants_reply) {
+  // The destination may have become another kind since the event was made.
+  if (event.source == kScriptSource &&
+      !std::holds_alternative<config::ScriptKind>(configured_->settings().kind)) {
+    return {Verdict::permanent, only_for_its_script()};
+  }
   const std::stop_token stop = [this] {
     const MutexLock lock(mutex_);
     return running_.value().stop.get_token();

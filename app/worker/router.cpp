@@ -17,6 +17,7 @@
 #include "store/filter_queue.h"
 #include "store/lanes.h"
 #include "store/payloads.h"
+#include "worker/script_calls.h"
 
 namespace ukebako::worker {
 namespace {
@@ -169,6 +170,9 @@ const std::string& current_name(const config::Config& config, const std::string&
 
 RoutingDecision route(store::Store& store, const config::Config& config,
                       const store::EventState& event, const std::optional<std::string>& only) {
+  if (event.source == kScriptSource) {
+    return store.read([&](auto& db) { return route_script_call(db, config, event.number, only); });
+  }
   LazyRequest request(store, event.number);
   return decide(config, event, request, only);
 }

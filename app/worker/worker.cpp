@@ -18,6 +18,8 @@
 #include "worker/bulk.h"
 #include "worker/replies.h"
 #include "worker/router.h"
+#include "worker/scheduler.h"
+#include "worker/script_calls.h"
 #include "worker/silence_monitor.h"
 #include "worker/try_now.h"
 
@@ -89,12 +91,15 @@ struct Worker::Parts {
     const bool has_renamed = dispatcher.continue_renames();
     // A job may name a destination whose deliveries have not all come under that name yet.
     const bool has_acted = !dispatcher.is_renaming(store::NameKind::destination) && bulk.run_once();
-    return stored_notices || has_renamed || has_acted;
+    const bool has_fired = scheduler.run_once();
+    return stored_notices || has_renamed || has_acted || has_fired;
   }
 
   Duration tick() {
     if (!is_running) return kTick;
-    if (!do_housekeeping()) return dispatcher.is_renaming() ? kPollWhileRenameWaits : kTick;
+    if (!do_housekeeping()) {
+      return scheduler.time_to_next(dispatcher.is_renaming() ? kPollWhileRenameWaits : kTick);
+    }
     router->wake();
     return kDelayBetweenBatches;
   }
@@ -151,6 +156,7 @@ struct Worker::Parts {
   Replies replies{context, dispatcher};
   BulkJobs bulk{context, dispatcher};
   SilenceMonitor silence{context};
+  Scheduler scheduler{context, dispatcher};
 
   bool has_limited_retries = false;  // belongs to whichever thread does the housekeeping
   bool is_recovered = false;         // these two belong to whichever thread routes
@@ -314,6 +320,21 @@ Result<Message, ActionError> Worker::try_now(const std::string& destination,
   auto result = try_destination_now(parts_->context, destination, also);
   if (result) parts_->dispatcher.wake(destination);
   return result;
+}
+
+Result<EventNumber, ActionError> Worker::run_function(const std::string& destination,
+                                                      const std::string& function,
+                                                      const AlsoWrite& also) {
+  Context& context = parts_->context;
+  const Dispatcher::ConfigLock in_force = parts_->dispatcher.lock_configuration();
+  const auto written = context.store.write([&](store::Connection& db) {
+    auto event = store_manual_run(db, *in_force.config, destination, function, context.clock.now());
+    if (event && also) also(db);
+    return event;
+  });
+  if (!written) return ActionError{ActionError::Kind::unavailable, written.error().message};
+  parts_->dispatcher.wake(destination);
+  return *written;
 }
 
 DestinationStatus Worker::status(const std::string& destination) const {

@@ -1,5 +1,5 @@
-// Everything that happens to an event once it is stored: routing, attempts, the operator's actions
-// and notices. The database is the queue, so nothing here needs to survive a crash.
+// Everything that happens to an event once it is stored: routing, attempts, the operator's actions,
+// notices and triggers. The database is the queue, so nothing here needs to survive a crash.
 // Safe from any thread, but not from inside a write job.
 #pragma once
 
@@ -85,6 +85,11 @@ class Worker {
 
   // Ends the waits of its retries, and of its next probe. Returns what will happen.
   Result<Message, ActionError> try_now(const std::string& destination, const AlsoWrite& also = {});
+
+  // Stores an event that calls a function of a script, and does not wait for it.
+  Result<EventNumber, ActionError> run_function(const std::string& destination,
+                                                const std::string& function,
+                                                const AlsoWrite& also = {});
 
   // A name that has left the configuration is `held`, with that reason.
   DestinationStatus status(const std::string& destination) const;

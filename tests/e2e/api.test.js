@@ -198,6 +198,24 @@ async function tryTheRest(api) {
   assert.equal((await notion()).token_waiting, false);
 }
 
+async function tryFunctions(api) {
+  const { inbox } = api;
+  inbox.write('code.gs', 'function poll() {}');
+  const script = `[destinations.script]\nkind = "script"\nfrom = ["notion"]\nfiles = ["code.gs"]
+    triggers = { poll = "1s" }`;
+  inbox.write('ukebako.toml', inbox.read('ukebako.toml') + script);
+  await inbox.reload();
+  const run = { values: { name: 'script' }, json: { function: 'poll' } };
+  const { event } = await api.call('POST /api/destinations/{name}/run', run);
+  const audited = (await inbox.api('/api/audit?action=run')).json.entries;
+  assert.deepEqual(audited[0].details, { destination: 'script', function: 'poll' });
+  await until(async () => {
+    const { destinations } = await api.call('GET /api/destinations');
+    return destinations.find(({ name }) => name === 'script').triggers[0]?.last_run;
+  });
+  assert.equal((await api.call('GET /api/events/{id}', { values: { id: event } })).entity, null);
+}
+
 test('every operation answers as described, and shows no secret', async (t) => {
   const app = await receiver(t, ({ text }) => (/Hello/.test(text) ? 500 : { body: '[]' }));
   const catchUp = `[sources.mirror.catch_up]
@@ -231,6 +249,7 @@ allow_private = true`;
   await tryWaiting(api);
   await trySheets(api);
   await tryTheRest(api);
+  await tryFunctions(api);
   assert.deepEqual([...api.untried], []);
 });
 

@@ -12,6 +12,7 @@ import sheets from './japanese/sheets.js';
 import shell from './japanese/shell.js';
 import states from './japanese/states.js';
 import timeline from './japanese/timeline.js';
+import triggers from './japanese/triggers.js';
 
 export const JAPANESE = {
   ...actions,
@@ -27,4 +28,5 @@ export const JAPANESE = {
   ...shell,
   ...states,
   ...timeline,
+  ...triggers,
 };

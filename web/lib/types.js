@@ -121,7 +121,14 @@
  *   not_before: string?, counts: Record<Progress | 'skipped', number>,
  *   failing: boolean, next_retry_at: string?,
  *   last_error: {event: number, at: string, summary: string, summary_i18n: I18n?}?,
+ *   triggers: Trigger[],
  * }} Destination
+ *
+ * @typedef {{
+ *   id: string, function: string, configured: boolean, schedule: string?, every: number,
+ *   time_zone: string?, next_run_at: string?,
+ *   last_run: {at: string, event: number?, status: Progress?}?,
+ * }} Trigger
  */
 
 /**

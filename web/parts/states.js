@@ -8,6 +8,7 @@ import { t } from '../lib/i18n.js';
 /** @import { Look } from './widgets.js' */
 
 export const NOTICE_SOURCE = 'ukebako';
+export const SCRIPT_SOURCE = 'ukebako.script';
 
 /** @satisfies {Record<string, Look>} */
 const LOOKS = {
@@ -63,6 +64,9 @@ export const SKIP_REASONS = {
   paused: 'Its destination takes no deliveries now.',
   partly: 'It runs at only some of its destinations.',
 };
+
+/** @param {Event['status']} status */
+export const progressLook = (status) => LOOKS[status];
 
 /** @param {Delivery} delivery */
 export function deliveryLook({ status, reason, note, attempts }) {

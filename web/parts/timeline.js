@@ -7,7 +7,13 @@ import { deliveryButton } from './actions.js';
 import { icon } from './icons.js';
 import { outputFold, sentFold } from './output.js';
 import { replyBox } from './reply.js';
-import { ACTIONS, DESTINATION_LOOKS, isNotice, QUARANTINE_REASONS } from './states.js';
+import {
+  ACTIONS,
+  DESTINATION_LOOKS,
+  isNotice,
+  QUARANTINE_REASONS,
+  SCRIPT_SOURCE,
+} from './states.js';
 import { badge, moment } from './widgets.js';
 
 /** @import { Content } from '../lib/dom.js' */
@@ -80,7 +86,7 @@ function bodyLink({ id }, selection, phrase, size) {
  */
 function arrival(event) {
   const { received_at: at, source, sent_at, batch_size, duplicates } = event;
-  if (isNotice(event)) {
+  if (isNotice(event) || source === SCRIPT_SOURCE) {
     return [{ key: 'received', at, mark: ['plain', 'inbox'], title: t('Raised by ukebako') }];
   }
   return [

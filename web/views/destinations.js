@@ -7,6 +7,7 @@ import { inboxUrl, term } from '../lib/routes.js';
 import { confirmBulk } from '../parts/bulk.js';
 import { toast } from '../parts/feedback.js';
 import { DESTINATION_LOOKS, destinationLook } from '../parts/states.js';
+import { runButton, triggerList } from '../parts/triggers.js';
 import { ago, badge, blank, button, callout, card, facts, figure } from '../parts/widgets.js';
 import { listing } from './listing.js';
 
@@ -31,7 +32,8 @@ function trouble({ configured, state, reason, counts }) {
 }
 
 /** @param {Destination} destination */
-function controls({ name, state, counts, next_retry_at, not_before }) {
+function controls(destination) {
+  const { name, state, counts, next_retry_at, not_before } = destination;
   /** @param {string} verb */
   const ask = (verb) => async () => {
     const reply = await send('POST', `destinations/${encodeURIComponent(name)}/${verb}`);
@@ -47,6 +49,7 @@ function controls({ name, state, counts, next_retry_at, not_before }) {
     button(t('Pause'), 'paused', isOn && ask('pause')),
     button(t('Resume'), 'running', state !== 'active' && ask('resume'), 'primary'),
     button(t('Try now'), 'running', isOn && isWaiting && ask('try-now')),
+    runButton(destination),
     counts.failed > 0 && button(`${t('Retry the failed')}…`, 'retry', retry),
   );
 }
@@ -101,6 +104,7 @@ function destinationCard(destination) {
       figure(t('Succeeded'), counts.succeeded),
       figure(t('Skipped'), counts.skipped),
     ),
+    triggerList(destination),
   );
 }
 

@@ -7,7 +7,7 @@ import { mayChange, refresh } from '../lib/live.js';
 import { FAILED, inboxUrl, term } from '../lib/routes.js';
 import { openDialog } from '../parts/feedback.js';
 import { loopbackWarning, sourceUrl } from '../parts/source_url.js';
-import { NOTICE_SOURCE, titleOf } from '../parts/states.js';
+import { NOTICE_SOURCE, SCRIPT_SOURCE, titleOf } from '../parts/states.js';
 import { testEventButton } from '../parts/test_event.js';
 import { ago, blank, button, callout, card, copyable, facts, figure } from '../parts/widgets.js';
 import { listing } from './listing.js';
@@ -86,6 +86,7 @@ function sourceCard(source) {
     name,
     head,
     isBuiltIn && h('p', {}, t("ukebako's own notices, which you can route like any event.")),
+    name === SCRIPT_SOURCE && h('p', {}, t("Runs of scripts' functions, by a trigger or by hand.")),
     !configured && !isBuiltIn && callout('warn', 'warning', orphaned),
     source.token_waiting && tokenOffer(name),
     sourceUrl(source),

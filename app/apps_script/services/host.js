@@ -35,6 +35,10 @@ import { host as anyHost, load, unsupported } from './bridge.js';
  * @property {(scope: string) => string[]} listKeys
  * @property {(secret: boolean) => Pair[]} configuredProperties
  * @property {(milliseconds: number) => boolean} hold
+ * @property {() => Pair[]} listTriggers Their ids and functions.
+ * @property {(name: string, when: Date | string, every: number, zone: string) => string} addTrigger
+ *   Gives its id. See model/trigger.h.
+ * @property {(id: string) => void} removeTrigger
  * @property {(method: string, url: string, headers: Pair[], body: ArrayBuffer, follow: boolean,
  *   seconds: number) => [number, Pair[], ArrayBuffer, string]} fetch The last is the origin.
  * @property {(message: string) => void} sendMail

@@ -61,13 +61,39 @@ function checkManifest([name, text], libraries) {
 }
 
 /**
- * The functions that the script itself names for triggers.
+ * The functions that the script itself names for triggers, less those of a kind that never fires.
  * @param {Token[]} tokens
  * @returns {string[]}
  */
 function ownTriggers(tokens) {
-  const calls = tokens.filter(({ text, after }) => text === 'newTrigger' && after === '(');
+  const calls = tokens
+    .filter(({ text, after }) => text === 'newTrigger' && after === '(')
+    .filter(({ end }) => !/^for[A-Z]/.test(tokens[tokens[end + 1].end + 2]?.text));
   return calls.flatMap(({ end }) => itemsOf(tokens, end + 1).map((item) => valueOf(tokens, item)));
+}
+
+/**
+ * Whether any other part names a function.
+ * @param {Part[]} parts
+ * @param {string} name
+ */
+const isUsed = (parts, name) =>
+  parts.some(({ uses, names }) => names[0] !== name && (uses.has(name) || uses.has(`"${name}`)));
+
+/**
+ * The functions that nothing calls and that make triggers, which a person is meant to run.
+ * @param {Part[]} roots
+ * @param {Part[]} functions
+ * @param {unknown[]} entryPoints
+ */
+function setUpFunctions(roots, functions, entryPoints) {
+  const parts = roots.flatMap((root) => root.all());
+  const makesTriggers = (/** @type {Part} */ { uses }) => uses.has('.timeBased');
+  if (!parts.some(makesTriggers)) return [];
+  return functions
+    .map(({ names }) => names[0])
+    .filter((name) => !entryPoints.includes(name) && !SCREEN_HOOKS.test(name))
+    .filter((name) => !isUsed(parts, name) && [...reachedFrom(roots, name)].some(makesTriggers));
 }
 
 /**
@@ -87,8 +113,9 @@ function partOfHtml([name, html]) {
  * @param {[name: string, parts: Set<Part>][]} entryPoints
  * @param {Part[]} parts all that there are
  * @param {Part[]} functions the project's own
+ * @param {string[]} setUps
  */
-function reportOn(entryPoints, parts, functions) {
+function reportOn(entryPoints, parts, functions, setUps) {
   const verdicts = entryPoints.map(([name, reached]) => {
     const findings = parts.flatMap((part) => (reached.has(part) ? part.findings : []));
     return findings.length > 0 ? `${name} needs ${needsOf(findings)}.` : `${name} runs here.`;
@@ -105,7 +132,7 @@ function reportOn(entryPoints, parts, functions) {
   const isCalled = (/** @type {string} */ name) =>
     SCREEN_HOOKS.test(name) ||
     entryPoints.some(([entry]) => entry === name) ||
-    parts.some(({ uses, names }) => names[0] !== name && (uses.has(name) || uses.has(`"${name}`)));
+    isUsed(parts, name);
   const uncalled = [...new Set(functions.map(({ names }) => names[0]))].filter(
     (it) => !isCalled(it),
   );
@@ -113,6 +140,7 @@ function reportOn(entryPoints, parts, functions) {
   const others = uncalled.filter((name) => !DATA_HOOKS.test(name));
   return [
     ...verdicts,
+    ...setUps.map((name) => `${name} makes triggers. Call it once with \`ukebako run\`.`),
     hooks.length > 0 && `Edits and form answers start no function here: ${hooks.join(', ')}.`,
     (needsGoogle || hooks.length > 0) &&
       'Only Google has some of these. To keep the script there, with ukebako in front, use a ' +
@@ -170,8 +198,10 @@ export function lint(scripts, htmlFiles, manifests, triggers, hasBookForEachId) 
     ...ownFiles.flatMap((it) => ownTriggers(it.tokens)),
   ];
   const roots = files.map(({ root }) => root);
+  const functions = ownFiles.flatMap(({ root }) => root.children.filter(({ token }) => token));
+  const setUps = setUpFunctions(roots, functions, named);
   /** @type {[string, Set<Part>][]} */
-  const entryPoints = [...new Set(named)]
+  const entryPoints = [...new Set([...named, ...setUps])]
     .filter(isDefined)
     .map((it) => [it, reachedFrom(roots, it)]);
   const parts = roots.flatMap((root) => root.all());
@@ -189,6 +219,5 @@ export function lint(scripts, htmlFiles, manifests, triggers, hasBookForEachId) 
   for (const { file, line, message } of distinct.values())
     diagnostics.push([false, file, line, message]);
 
-  const functions = ownFiles.flatMap(({ root }) => root.children.filter(({ token }) => token));
-  return [diagnostics, reportOn(entryPoints, parts, functions)];
+  return [diagnostics, reportOn(entryPoints, parts, functions, setUps)];
 }

@@ -57,8 +57,9 @@ export const link = (files) => load('link.js').link(files);
 /** @param {unknown[]} project */
 export const lint = (...project) => load('lint.js').lint(...project);
 
-/** @param {string} name an identifier */
-function findFunction(name) {
+/** @param {string} name */
+export function findFunction(name) {
+  if (!/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name)) return false;
   // Through eval, since a `const doPost` is no property of the global object.
   return (0, eval)(`typeof ${name} === 'function' && ${name}`);
 }
@@ -85,7 +86,7 @@ export async function handle(name, origin, request) {
  * @param {[uid: string, due: Date]} [firing]
  */
 export async function callFunction(name, origin, firing) {
-  const called = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) && findFunction(name);
+  const called = findFunction(name);
   if (!called) return null;
   await (firing ? called(withOrigin(triggerEvent(...firing), origin)) : called());
   return [];

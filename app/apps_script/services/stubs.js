@@ -41,6 +41,7 @@ const UNSUPPORTED_METHODS = anyOf(`
   get(Row|Column)Group\\w* is(Row|Column)Hidden\\w+ is(SheetHidden|RightToLeft|PartOfMerge)
   hasHiddenGridlines getCode(WithComments)?
   get(FaviconUrl|MetaTags|UserAgent|EffectiveUser|TemporaryActiveUserKey)
+  for(Document|Form|Spreadsheet|UserCalendar)
   formatToParts (un)?g?zip json(Parse|Stringify)`);
 
 // Other types have methods of these names that work.
@@ -51,6 +52,7 @@ const UNSUPPORTED_MEMBERS = anyOf(`
 /** @param {string} name of a service or a method that is unsupported */
 export function hintFor(name) {
   if (name === 'GmailApp') return 'GmailApp can only send mail.';
+  if (/^for[A-Z]/.test(name)) return 'Only timeBased() triggers run here.';
   if (name === 'RegExp') return 'Use the array that match or exec returns.';
   if (/^[gs]etFormula/.test(name)) return 'Local sheets do not calculate.';
   return /^getActive(Cell|Range)/.test(name) ? 'Name the range with getRange.' : '';

@@ -92,7 +92,9 @@ std::string query_to_listen_for(const Arguments& arguments) {
                "ukebako: A new event is tested once, as it arrives. One that fails or succeeds "
                "later is found only by --last.\n");
   }
-  return names_a_source ? query : fmt::format("-source:{} {}", kNoticeSource, query);
+  return names_a_source
+             ? query
+             : fmt::format("-source:{} -source:{} {}", kNoticeSource, kScriptSource, query);
 }
 
 std::string secret_to_listen_with(const Arguments& arguments) {

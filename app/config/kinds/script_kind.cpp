@@ -23,14 +23,16 @@ void read_books(const Setting& books, ScriptKind& script) {
   }
 }
 
-std::vector<std::string> read_triggers(const Setting& triggers) {
-  std::vector<std::string> functions;
-  for (const Setting& entry : triggers.members()) {
-    if (entry.text()) functions.push_back(entry.key());
+ConfiguredTriggers read_triggers(const Setting& setting) {
+  ConfiguredTriggers triggers;
+  for (const Setting& entry : setting.members()) {
+    const std::optional<std::string> schedule = entry.scalar();
+    if (schedule && entry.accept(check_function_name(entry.key())) &&
+        entry.accept(check_schedule(*schedule))) {
+      triggers[entry.key()] = *schedule;
+    }
   }
-  if (!functions.empty())
-    triggers.warn("These functions are checked, but nothing starts them yet.");
-  return functions;
+  return triggers;
 }
 
 // What a script writes is cleared of secrets, and a short one also occurs by chance.

@@ -9,6 +9,7 @@
 #include "base/calendar.h"
 #include "config/kinds/kind.h"
 #include "model/script_sources.h"
+#include "model/trigger.h"
 #include "net/client/client_policy.h"
 #include "sheets/locale.h"
 
@@ -26,8 +27,8 @@ struct ScriptKind {
   std::map<std::string, std::string> books;  // by spreadsheet id; any other id opens `book`
   bool has_book_for_each_id = false;         // in place of `books`
   std::optional<Locale> locale;
-  TimeZone time_zone;                 // the configuration's
-  std::vector<std::string> triggers;  // the functions that `triggers` names
+  TimeZone time_zone;  // the configuration's
+  ConfiguredTriggers triggers;
   std::vector<std::string> sheets;
   net::ClientPolicy policy;
 
