@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/crypto.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -124,14 +125,15 @@ struct RoutedBatch {
     bool is_filtered;
   };
 
-  void add(const store::EventState& event, const RoutingDecision& found) {
+  void add(const config::Config& config, const store::EventState& event,
+           const RoutingDecision& found) {
     ++size;
     deliveries += found.destinations.size();
     bytes_loaded += found.bytes_loaded;
     if (found.destinations.empty()) unwanted[found.note].push_back(event.number);
     for (const std::string& name : found.destinations) {
       wanted[event.number].push_back(
-          {name, routed_message_id(event, name), found.filtered.contains(name)});
+          {name, routed_message_id(config, event, name), found.filtered.contains(name)});
       destinations.insert(name);
     }
   }
@@ -183,9 +185,15 @@ RoutingDecision route(const config::Config& config, const Event& event,
   return decide(config, {.source = event.source, .type = event.envelope.type}, request, only);
 }
 
-std::string routed_message_id(const store::EventState& event, const std::string& destination) {
+std::string routed_message_id(const config::Config& config, const store::EventState& event,
+                              const std::string& destination) {
   if (event.id_origin == IdOrigin::random) return random_message_id();
-  return first_message_id(event.source, event.id, event.body_sha256, destination);
+  // A sender's retry may have another body, and may reach another receiver.
+  const config::Destination* settings = config.destination(destination);
+  const bool id_is_enough = event.id_origin == IdOrigin::sender && settings != nullptr &&
+                            settings->traits().merges_receivers;
+  return first_message_id(event.source, event.id, id_is_enough ? sha256("") : event.body_sha256,
+                          destination);
 }
 
 RouterRound route_pending(Context& context, Dispatcher& dispatcher) {
@@ -197,7 +205,7 @@ RouterRound route_pending(Context& context, Dispatcher& dispatcher) {
 
   RoutedBatch batch;
   for (const store::EventState& event : events) {
-    batch.add(event, route(context.store, *in_force.config, event));
+    batch.add(*in_force.config, event, route(context.store, *in_force.config, event));
     if (batch.bytes_loaded >= kMaxBytesPerBatch || batch.deliveries >= kDeliveriesOpenedAtOnce)
       break;
   }

@@ -45,7 +45,8 @@ RoutingDecision route(const config::Config& config, const Event& event,
                       const std::optional<std::string>& only = std::nullopt);
 
 // Of the delivery that routing opens.
-std::string routed_message_id(const store::EventState& event, const std::string& destination);
+std::string routed_message_id(const config::Config& config, const store::EventState& event,
+                              const std::string& destination);
 
 struct RouterRound {
   std::size_t events = 0;

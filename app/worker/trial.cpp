@@ -28,7 +28,7 @@ std::optional<Trial> try_event(store::Readers& readers, ConfiguredDestination& d
     return Trial{not_taken, decision.objections[0].note.text() + '.'};
   if (decision.destinations.empty()) return Trial{not_taken, decision.note};
 
-  const std::string message_id = routed_message_id(*state, name);
+  const std::string message_id = routed_message_id(destination.config(), *state, name);
   if (destination.settings().filter) {
     const auto filtered = destination.filter().filter({*event, message_id});
     if (!filtered) return Trial{failed, filtered.error().stored_summary()};
