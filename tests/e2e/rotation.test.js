@@ -137,6 +137,20 @@ test('a token: a list lets both in, and a generated one is made anew', async (t)
   assert.deepEqual([await status(old), await status(generated())], [401, 200]);
 });
 
+test("a backup's storage key: the next upload has the new one", async (t) => {
+  const backup = (name) => `${source('github')}[backup]
+every = "1s"
+upload = ["sh", "-c", "echo $KEY >> keys", "{file}"]
+env = { KEY = { file = "${name}.secret" } }`;
+  const inbox = await Inbox.serve(t, backup('old'), { files: { ...files, keys: '' } });
+  const uploadsWith = (name) => until(() => inbox.read('keys').includes(files[`${name}.secret`]));
+  await uploadsWith('old');
+  inbox.configure(backup('new'));
+  await reload(inbox);
+  await uploadsWith('new');
+  assert.deepEqual(inbox.notices('backup.failed'), []);
+});
+
 test("a backup's password: uploads go on with the new one, which opens the old too", async (t) => {
   const backup = `${source('github')}[backup]
 upload = ["restic", "--no-cache", "backup", "{file}"]
