@@ -78,7 +78,7 @@ std::vector<Preset> development_presets() {
                   R"("project":{"name":"site","path_with_namespace":"example/site"}})"}},
 
       {.name = "gitea",
-       .title = "Gitea or Forgejo",
+       .title = "Gitea / Forgejo",
        .secret_hint = "Paste this secret into the webhook's Secret field.",
        .schemes = {gitea_scheme("X-Gitea-Signature", "X-Gitea-Event"),
                    gitea_scheme("X-Forgejo-Signature", "X-Forgejo-Event"),
