@@ -1,14 +1,15 @@
 // Signs in, shows the view that the URL names, and keeps it current.
-import { ApiError, messageOf, send } from './lib/api.js';
+import { ApiError, isUnreachable, messageOf, send } from './lib/api.js';
 import { language, loadTranslations, t } from './lib/i18n.js';
-import { fetchStatus, hurry, poll, status } from './lib/live.js';
+import { awaitServer, fetchStatus, hurry, poll, status } from './lib/live.js';
 import { currentRoute } from './lib/routes.js';
 import { closeDialogs, toasts } from './parts/feedback.js';
 import { forgetJobs, updateJobs } from './parts/jobs.js';
 import { onKeyDown } from './parts/keys.js';
-import { PLACES } from './parts/places.js';
+import { places } from './parts/places.js';
 import { Shell } from './parts/shell.js';
 import { dropRepeatedClick } from './parts/widgets.js';
+import { audit } from './views/audit.js';
 import { Checker } from './views/checker.js';
 import { destinations } from './views/destinations.js';
 import { Inbox } from './views/inbox.js';
@@ -29,13 +30,14 @@ const VIEWS = {
   destinations,
   sheets: () => new Sheets(),
   checker: () => new Checker(),
+  audit,
 };
 
 /** @param {unknown} error */
 const isSignedOut = (error) => error instanceof ApiError && error.status === 401;
 
 /** What the sidebar and every view are built for. */
-const setting = () => `${status().role} ${status().time_zone}`;
+const setting = () => `${status().user} ${status().role} ${status().time_zone}`;
 
 /** The page while someone is signed in. */
 class Session {
@@ -67,7 +69,7 @@ class Session {
   #navigate() {
     const { view: name } = currentRoute();
     if (name === 'login') return;
-    if (!Object.hasOwn(VIEWS, name)) return location.replace('#/');
+    if (!Object.hasOwn(places(), name)) return location.replace(Object.values(places())[0].href);
     closeDialogs();
     if (name !== this.#name) {
       this.#name = name;
@@ -77,7 +79,7 @@ class Session {
       this.#shell.stage.scrollTop = 0;
       this.#shell.draw(name);
     }
-    document.title = `${t(PLACES[name].title)} · ukebako`;
+    document.title = `${t(places()[name].title)} · ukebako`;
     this.#show().catch((error) => {
       hurry();
       this.#fail(error);
@@ -155,6 +157,8 @@ async function start() {
   } catch (error) {
     if (signal.aborted) return;
     document.body.replaceChildren(signIn(linkFault || whySignedOut(error), start, signal));
+    // The session may still be good, and someone who came by a link has no token to enter.
+    if (isUnreachable(error) && (await awaitServer(signal))) start();
   }
 }
 

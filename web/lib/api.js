@@ -19,6 +19,9 @@ export class ApiError extends Error {
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
+/** @param {unknown} error */
+export const isUnreachable = (error) => error instanceof ApiError && error.status === 0;
+
 /**
  * A path with those of `params` that have a value.
  * @param {string} path

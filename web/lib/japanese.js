@@ -1,5 +1,6 @@
 // The web UI's own words in Japanese, by their English. The server's are in locales/ja/.
 import actions from './japanese/actions.js';
+import audit from './japanese/audit.js';
 import checker from './japanese/checker.js';
 import destinations from './japanese/destinations.js';
 import event from './japanese/event.js';
@@ -16,6 +17,7 @@ import triggers from './japanese/triggers.js';
 
 export const JAPANESE = {
   ...actions,
+  ...audit,
   ...checker,
   ...destinations,
   ...event,

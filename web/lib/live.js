@@ -1,6 +1,6 @@
 // Keeps the page current by polling the server's status, whose revision tells when anything has
 // changed. A hidden tab asks nothing.
-import { get } from './api.js';
+import { get, isUnreachable } from './api.js';
 import { useTimeZone } from './format.js';
 
 /** @import { Status } from './types.js' */
@@ -17,10 +17,12 @@ let searches = 0;
 
 export const status = () => /** @type {Status} */ (latest);
 export const mayChange = () => latest?.role === 'admin';
+export const mayEditSheets = () => mayChange() || latest?.role === 'sheets';
+export const seesEvents = () => latest?.role !== 'sheets';
 
 export async function fetchStatus() {
-  /** @type {Status} */
-  const fresh = await get('status');
+  /** @type {Status} A sheets user gets neither jobs nor problems. */
+  const fresh = { jobs: [], problems: [], ...(await get('status')) };
   // After an upgrade, these scripts are the old version's.
   if (latest && latest.version !== fresh.version) location.reload();
   if (latest?.time_zone !== fresh.time_zone) useTimeZone(fresh.time_zone);
@@ -55,6 +57,22 @@ function nextTurn() {
 }
 
 document.addEventListener('visibilitychange', () => wake());
+
+/**
+ * Waits until the server answers or `signal` aborts. Resolves to whether the user is signed in.
+ * @param {AbortSignal} signal
+ */
+export async function awaitServer(signal) {
+  for (await nextTurn(); !signal.aborted; await nextTurn()) {
+    try {
+      await fetchStatus();
+      return !signal.aborted;
+    } catch (error) {
+      if (!isUnreachable(error)) break;
+    }
+  }
+  return false;
+}
 
 /**
  * Polls until `signal` aborts, one request at a time.

@@ -51,7 +51,7 @@
  * }} Attempt
  *
  * @typedef {{
- *   at: string, action: string, destination: string?, forced: boolean, note: string?,
+ *   at: string, by: string, action: string, destination: string?, forced: boolean, note: string?,
  * }} Deed
  *
  * @typedef {{
@@ -62,7 +62,8 @@
 
 /**
  * @typedef {{
- *   version: string, role: 'admin' | 'viewer', time_zone: string, revision: string,
+ *   version: string, user: string, role: 'admin' | 'viewer' | 'sheets', books?: string[],
+ *   time_zone: string, revision: string,
  *   counts: Counts, rejected: number, stalled: number, failing: number, loaded_at: string,
  *   jobs: Job[], problems: Problem[],
  * }} Status

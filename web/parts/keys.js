@@ -1,18 +1,23 @@
 // Keyboard shortcuts, and the help that lists them. None of them changes anything.
 import { h } from '../lib/dom.js';
 import { t } from '../lib/i18n.js';
+import { seesEvents } from '../lib/live.js';
 import { openDialog } from './feedback.js';
-import { PLACES } from './places.js';
+import { places } from './places.js';
 
 /** @import { Content } from '../lib/dom.js' */
 /** @import { Phrase } from '../lib/i18n.js' */
 
 /** @type {[string, Phrase][]} */
-const SHORTCUTS = [
+const EVENT_SHORTCUTS = [
   ['j', 'Next'],
   ['k', 'Previous'],
   ['Enter', 'Open'],
   ['Esc', 'Back to the list'],
+];
+
+/** @type {[string, Phrase][]} */
+const SHORTCUTS = [
   ['/', 'Search'],
   ['?', 'This help'],
 ];
@@ -36,12 +41,13 @@ export function showHelp() {
    */
   const entry = (what, phrase) => h('div', {}, h('dt', {}, what), h('dd', {}, t(phrase)));
   const kbd = (/** @type {string} */ key) => h('kbd', {}, key);
-  const keys = SHORTCUTS.map(([key, phrase]) => entry(kbd(key), phrase));
-  const jumps = Object.values(PLACES).map(({ key, title }) => entry(['g', key].map(kbd), title));
+  const shortcuts = [...(seesEvents() ? EVENT_SHORTCUTS : []), ...SHORTCUTS];
+  const keys = shortcuts.map(([key, phrase]) => entry(kbd(key), phrase));
+  const jumps = Object.values(places()).map(({ key, title }) => entry(['g', key].map(kbd), title));
   const terms = TERMS.map(([text, phrase]) => entry(h('code', {}, text), phrase));
   openDialog(t('Keys and search'), [
     h('div', 'legends', h('dl', 'legend', keys), h('dl', 'legend', jumps)),
-    h('dl', 'legend terms', terms),
+    seesEvents() && h('dl', 'legend terms', terms),
   ]);
 }
 
@@ -94,7 +100,8 @@ export function onKeyDown(event) {
     target.blur();
     return;
   }
-  const place = previousKey === 'g' && Object.values(PLACES).find(({ key }) => key === event.key);
+  const place =
+    previousKey === 'g' && Object.values(places()).find(({ key }) => key === event.key);
   const command = place ? () => location.assign(place.href) : COMMANDS[event.key];
   previousKey = event.key;
   if (!command) return;

@@ -1,4 +1,5 @@
 // The views as the navigation and the keyboard know them, by the first segment of their URLs.
+import { mayChange, seesEvents } from '../lib/live.js';
 
 /** @import { Phrase } from '../lib/i18n.js' */
 /** @import { Status } from '../lib/types.js' */
@@ -12,10 +13,11 @@
  * @property {string} key Goes there, after `g`.
  * @property {(status: Status) => number} [count] Of what needs attention there.
  * @property {Phrase} [counted]
+ * @property {() => boolean} [isOpen] To this user. By default, to those who see events.
  */
 
 /** @type {Record<string, Place>} */
-export const PLACES = {
+const PLACES = {
   events: {
     title: 'Inbox',
     href: '#/',
@@ -49,6 +51,11 @@ export const PLACES = {
     count: ({ stalled, failing }) => stalled + failing,
     counted: 'Failing, held, paused or disabled',
   },
-  sheets: { title: 'Sheets', href: '#/sheets', icon: 'grid', key: 't' },
+  sheets: { title: 'Sheets', href: '#/sheets', icon: 'grid', key: 't', isOpen: () => true },
   checker: { title: 'Signature checker', href: '#/checker', icon: 'key', key: 'c' },
+  audit: { title: 'Audit log', href: '#/audit', icon: 'person', key: 'a', isOpen: mayChange },
 };
+
+/** Those that the user may go to. The first is their home. */
+export const places = () =>
+  Object.fromEntries(Object.entries(PLACES).filter(([, { isOpen = seesEvents }]) => isOpen()));

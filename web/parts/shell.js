@@ -3,12 +3,12 @@ import { send } from '../lib/api.js';
 import { h, render } from '../lib/dom.js';
 import { formatCount } from '../lib/format.js';
 import { language, switchLanguage, t } from '../lib/i18n.js';
-import { mayChange, status } from '../lib/live.js';
+import { mayEditSheets, status } from '../lib/live.js';
 import { toasts } from './feedback.js';
 import { icon } from './icons.js';
 import { jobTray } from './jobs.js';
 import { showHelp } from './keys.js';
-import { PLACES } from './places.js';
+import { places } from './places.js';
 import { button, callout } from './widgets.js';
 
 /** @import { Phrase } from '../lib/i18n.js' */
@@ -76,7 +76,7 @@ function problemFold(problems) {
 
 /** @param {string} view */
 const navigation = (view) =>
-  Object.entries(PLACES).map(([name, place]) => {
+  Object.entries(places()).map(([name, place]) => {
     const count = place.count?.(status()) ?? 0;
     const props = { href: place.href, 'aria-current': name === view && 'page' };
     const tally =
@@ -99,7 +99,7 @@ export class Shell {
       'header',
       'sidebar',
       button(t('Skip to the content'), null, () => this.main.focus(), 'skip'),
-      h('div', 'masthead', brand(), !mayChange() && h('span', 'tag', t('Read only'))),
+      h('div', 'masthead', brand(), !mayEditSheets() && h('span', 'tag', t('Read only'))),
       this.#nav,
       h(
         'div',
@@ -107,6 +107,7 @@ export class Shell {
         preferences(restart),
         button(t('Keys and search'), 'keyboard', showHelp, 'quiet'),
         button(t('Sign out'), 'leave', signOut, 'quiet'),
+        h('small', {}, t('Signed in as {user}', { user: status().user })),
         h('small', {}, `${status().version} · ${status().time_zone}`),
       ),
     );

@@ -150,9 +150,10 @@ const otherBodies = (event) =>
  * @param {number} index
  * @returns {Step}
  */
-function deedStep({ at, action, destination, forced, note }, index) {
+function deedStep({ at, by, action, destination, forced, note }, index) {
   const [name, phrase] = DEEDS[action];
-  const detail = [destination, forced && t('forced'), note].filter(Boolean).join(' · ');
+  const who = action !== 'correct' && t('by {user}', { user: by }); // its title names the sender
+  const detail = [who, destination, forced && t('forced'), note].filter(Boolean).join(' · ');
   return { key: `deed ${index}`, at, mark: ['plain', name], title: t(phrase), detail };
 }
 

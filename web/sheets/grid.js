@@ -2,7 +2,7 @@
 import { messageOf } from '../lib/api.js';
 import { h, render } from '../lib/dom.js';
 import { t } from '../lib/i18n.js';
-import { mayChange } from '../lib/live.js';
+import { mayEditSheets } from '../lib/live.js';
 import { toast } from '../parts/feedback.js';
 import { CellEditor, isComposing } from './cell_editor.js';
 import { formatBlock, parseBlock } from './clipboard.js';
@@ -59,7 +59,7 @@ export class Grid {
     this.#widths = chooseWidths(rows, 0);
     const input = this.#editor.element;
     this.#scroller.frame.append(this.#table, input);
-    input.readOnly = !mayChange();
+    input.readOnly = !mayEditSheets();
     input.addEventListener(
       'focus',
       () => this.#selection ?? this.select({ index: this.first, column: 0 }),
@@ -164,7 +164,7 @@ export class Grid {
 
   #startEdit() {
     const { cell } = this;
-    if (!cell || !this.#selection || !mayChange()) return null;
+    if (!cell || !this.#selection || !mayEditSheets()) return null;
     this.#scroller.reveal(this.#selection.cursor.index);
     this.draw();
     return this.#commands.startEdit(cell.row, cell.column);
@@ -175,7 +175,7 @@ export class Grid {
     if (!cell) return;
     const text = this.#rows.text(cell.row, cell.column);
     const fits = text.length <= LONGEST_IN_PLACE && !/[\r\n]/.test(text);
-    if (fits && mayChange()) this.#editor.start(text, this.#startEdit());
+    if (fits && mayEditSheets()) this.#editor.start(text, this.#startEdit());
     else this.#commands.openCell(cell.row, cell.column);
   }
 
@@ -254,7 +254,7 @@ export class Grid {
 
   /** @param {string[][]} block */
   async #paste(block) {
-    if (this.area && mayChange()) await this.#commands.paste(this.area, block);
+    if (this.area && mayEditSheets()) await this.#commands.paste(this.area, block);
   }
 
   /** @param {ClipboardEvent} event */

@@ -2,7 +2,7 @@
 import { messageOf } from '../lib/api.js';
 import { h, render, submitted } from '../lib/dom.js';
 import { t } from '../lib/i18n.js';
-import { mayChange } from '../lib/live.js';
+import { mayEditSheets, seesEvents } from '../lib/live.js';
 import { toast } from '../parts/feedback.js';
 import { button } from '../parts/widgets.js';
 import { askForRow, askForSortAndFilter, showCell } from './dialogs.js';
@@ -176,7 +176,7 @@ export class OpenSheet {
     showCell(
       `${columnName(column)}${row.number}`,
       this.#rows.text(row, column),
-      mayChange() && this.#startEdit(row, column),
+      mayEditSheets() && this.#startEdit(row, column),
     );
   }
 
@@ -186,7 +186,7 @@ export class OpenSheet {
     askForSortAndFilter(
       this.#rows,
       column,
-      mayChange() && header !== null && (() => this.#openCell(header, column)),
+      mayEditSheets() && header !== null && (() => this.#openCell(header, column)),
     );
   }
 
@@ -229,13 +229,14 @@ export class OpenSheet {
     const event = cell?.row.event;
     render(
       this.#tools,
-      button(
-        t('Open event'),
-        'inbox',
-        Boolean(event) && (() => location.assign(`#/events/${event}`)),
-      ),
+      seesEvents() &&
+        button(
+          t('Open event'),
+          'inbox',
+          Boolean(event) && (() => location.assign(`#/events/${event}`)),
+        ),
       button(t('Open cell'), null, cell !== null && (() => this.#openCell(cell.row, cell.column))),
-      mayChange() && [
+      mayEditSheets() && [
         button(`${t('Add row')}…`, null, () => this.#addRow()),
         button(t('Delete rows'), 'trash', area !== null && (() => this.#deleteRows(area))),
         button(t('Undo'), 'back', this.#edits.canUndo && (() => this.#edits.undo())),

@@ -2,7 +2,7 @@
 import { ApiError, get } from '../lib/api.js';
 import { h, render } from '../lib/dom.js';
 import { t } from '../lib/i18n.js';
-import { mayChange } from '../lib/live.js';
+import { mayEditSheets, status } from '../lib/live.js';
 import { currentRoute } from '../lib/routes.js';
 import { blank, button, downloadLink, heading, searchBox } from '../parts/widgets.js';
 import { askForDelete, askForRename, askForRestore } from '../sheets/dialogs.js';
@@ -97,8 +97,11 @@ export class Sheets {
     render(
       this.#tools,
       sheet && downloads(sheet),
-      mayChange() && button(`${t('Upload CSV')}…`, 'upload', () => askForUpload(sheet?.book)),
-      mayChange() && sheet && changes(sheet),
+      mayEditSheets() &&
+        button(`${t('Upload CSV')}…`, 'upload', () =>
+          askForUpload(sheet?.book ?? status().books?.[0]),
+        ),
+      mayEditSheets() && sheet && changes(sheet),
     );
     if (!sheet) {
       const advice = t('A script or a sheet destination makes one, and so does an upload.');
@@ -107,7 +110,7 @@ export class Sheets {
     try {
       await this.#showSheet(sheet, viewParams(params), signal);
     } catch (error) {
-      if (!(error instanceof ApiError) || error.status !== 400) throw error;
+      if (!(error instanceof ApiError) || ![400, 403].includes(error.status)) throw error;
       this.#showBlank(t('This link cannot be shown'), error.message);
     }
   }

@@ -51,6 +51,7 @@ export function signIn(notice, restart, signal) {
       h('button', 'button primary', t('Sign in')),
       h('p', 'muted', t('Or run this on the server for a one-time link:')),
       copyable('ukebako login'),
+      h('p', 'muted', t('That signs in as admin. For anyone else, add --user and their name.')),
     ),
     h('div', 'toolbar', preferences(restart)),
   );

@@ -111,6 +111,7 @@ export async function scene(t) {
     destinations: ['#/destinations', '.card'],
     sheets: ['#/sheets', '.grid'],
     checker: ['#/checker', '.verdict p'],
+    audit: ['#/audit', '.audit'],
   };
   return { inbox, views };
 }
