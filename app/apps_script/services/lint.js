@@ -2,19 +2,18 @@
 import { host } from './host.js';
 import { findingAt, ownNames } from './lint_findings.js';
 import { divide, Part, reachedFrom } from './lint_reach.js';
-import { itemsOf, tokenize, valueOf } from './lint_tokens.js';
+import { tokenize } from './lint_tokens.js';
+import { ownTriggers, SCREEN_HOOKS } from './lint_triggers.js';
 import { UNSUPPORTED_SERVICES } from './main.js';
 import { scriptletsOf } from './template.js';
 
 /**
  * @typedef {import('./lint_findings.js').Finding} Finding
- * @typedef {import('./lint_tokens.js').Token} Token
  * @typedef {import('./link.js').File} File
  * @typedef {[isError: boolean, file: string, line: number, message: string]} Diagnostic
  */
 
-// Google calls these for what a person does. The first kind only sets up the screen.
-const SCREEN_HOOKS = /^on(Open|Install|SelectionChange)$/;
+// Google calls these for what a person changes.
 const DATA_HOOKS = /^on(Edit|Change|FormSubmit)$/;
 const MOST_NAMED = 8;
 
@@ -61,42 +60,6 @@ function checkManifest([name, text], libraries) {
 }
 
 /**
- * The functions that the script itself names for triggers, less those of a kind that never fires.
- * @param {Token[]} tokens
- * @returns {string[]}
- */
-function ownTriggers(tokens) {
-  const calls = tokens
-    .filter(({ text, after }) => text === 'newTrigger' && after === '(')
-    .filter(({ end }) => !/^for[A-Z]/.test(tokens[tokens[end + 1].end + 2]?.text));
-  return calls.flatMap(({ end }) => itemsOf(tokens, end + 1).map((item) => valueOf(tokens, item)));
-}
-
-/**
- * Whether any other part names a function.
- * @param {Part[]} parts
- * @param {string} name
- */
-const isUsed = (parts, name) =>
-  parts.some(({ uses, names }) => names[0] !== name && (uses.has(name) || uses.has(`"${name}`)));
-
-/**
- * The functions that nothing calls and that make triggers, which a person is meant to run.
- * @param {Part[]} roots
- * @param {Part[]} functions
- * @param {unknown[]} entryPoints
- */
-function setUpFunctions(roots, functions, entryPoints) {
-  const parts = roots.flatMap((root) => root.all());
-  const makesTriggers = (/** @type {Part} */ { uses }) => uses.has('.timeBased');
-  if (!parts.some(makesTriggers)) return [];
-  return functions
-    .map(({ names }) => names[0])
-    .filter((name) => !entryPoints.includes(name) && !SCREEN_HOOKS.test(name))
-    .filter((name) => !isUsed(parts, name) && [...reachedFrom(roots, name)].some(makesTriggers));
-}
-
-/**
  * An HTML file is used by its name. The page's own scripts are found in the file's text.
  * @param {File} file
  */
@@ -112,10 +75,10 @@ function partOfHtml([name, html]) {
 /**
  * @param {[name: string, parts: Set<Part>][]} entryPoints
  * @param {Part[]} parts all that there are
- * @param {Part[]} functions the project's own
- * @param {string[]} setUps
+ * @param {string[]} functions the project's own
+ * @param {ReturnType<typeof ownTriggers>} triggers
  */
-function reportOn(entryPoints, parts, functions, setUps) {
+function reportOn(entryPoints, parts, functions, triggers) {
   const verdicts = entryPoints.map(([name, reached]) => {
     const findings = parts.flatMap((part) => (reached.has(part) ? part.findings : []));
     return findings.length > 0 ? `${name} needs ${needsOf(findings)}.` : `${name} runs here.`;
@@ -132,15 +95,15 @@ function reportOn(entryPoints, parts, functions, setUps) {
   const isCalled = (/** @type {string} */ name) =>
     SCREEN_HOOKS.test(name) ||
     entryPoints.some(([entry]) => entry === name) ||
-    isUsed(parts, name);
-  const uncalled = [...new Set(functions.map(({ names }) => names[0]))].filter(
-    (it) => !isCalled(it),
-  );
-  const hooks = uncalled.filter((name) => DATA_HOOKS.test(name));
+    parts.some(({ uses, names }) => names[0] !== name && (uses.has(name) || uses.has(`"${name}`)));
+  const uncalled = functions.filter((it) => !isCalled(it));
+  const hooks = [...new Set([...uncalled.filter((it) => DATA_HOOKS.test(it)), ...triggers.hooks])];
   const others = uncalled.filter((name) => !DATA_HOOKS.test(name));
   return [
+    !entryPoints.some(([name]) => name === 'doPost') &&
+      'No file defines doPost, so each event from the sources in `from` fails.',
     ...verdicts,
-    ...setUps.map((name) => `${name} makes triggers. Call it once with \`ukebako run\`.`),
+    ...triggers.advice,
     hooks.length > 0 && `Edits and form answers start no function here: ${hooks.join(', ')}.`,
     (needsGoogle || hooks.length > 0) &&
       'Only Google has some of these. To keep the script there, with ukebako in front, use a ' +
@@ -191,22 +154,23 @@ export function lint(scripts, htmlFiles, manifests, triggers, hasBookForEachId) 
     ownFiles.some(({ tokens }) =>
       tokens.some((it) => it.text === name && (it.before === 'function' || it.after === '=')),
     );
-  const named = [
-    'doPost',
-    'doGet',
-    ...triggers,
-    ...ownFiles.flatMap((it) => ownTriggers(it.tokens)),
-  ];
   const roots = files.map(({ root }) => root);
-  const functions = ownFiles.flatMap(({ root }) => root.children.filter(({ token }) => token));
-  const setUps = setUpFunctions(roots, functions, named);
+  const functions = [
+    ...new Set(ownFiles.flatMap(({ root }) => root.children.flatMap((it) => it.token?.text ?? []))),
+  ];
+  const made = ownTriggers(
+    ownFiles.map(({ tokens }) => tokens),
+    roots,
+    functions,
+    triggers,
+  );
   /** @type {[string, Set<Part>][]} */
-  const entryPoints = [...new Set([...named, ...setUps])]
+  const entryPoints = [...new Set(['doPost', 'doGet', ...triggers, ...made.timed, ...made.setUps])]
     .filter(isDefined)
     .map((it) => [it, reachedFrom(roots, it)]);
   const parts = roots.flatMap((root) => root.all());
 
-  const required = triggers.length > 0 ? triggers : ['doPost'];
+  const required = triggers.length + made.timed.length > 0 ? triggers : ['doPost'];
   const findings = parts
     .filter((part) => entryPoints.some(([, reached]) => reached.has(part)))
     .flatMap((part) => part.findings);
@@ -219,5 +183,5 @@ export function lint(scripts, htmlFiles, manifests, triggers, hasBookForEachId) 
   for (const { file, line, message } of distinct.values())
     diagnostics.push([false, file, line, message]);
 
-  return [diagnostics, reportOn(entryPoints, parts, functions, setUps)];
+  return [diagnostics, reportOn(entryPoints, parts, functions, made)];
 }

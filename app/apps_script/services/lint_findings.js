@@ -116,6 +116,11 @@ function lackOfCall(tokens, i, project) {
     if (!file || project.htmlFiles.includes(file)) return undefined;
     return [file, `${file} is not found. Put it beside the script's files.`];
   }
+  if (text === 'newTrigger') {
+    const [name] = values();
+    if (typeof name !== 'string' || project.own.has(name)) return undefined;
+    return [`a function ${name}`, `No file defines ${name}, so its trigger cannot be made.`];
+  }
   // Names of one word, such as `copy`, are too common to tell.
   const isDistinctive = /[A-Z]/.test(text) && !project.own.has(text);
   const isOfService = Object.hasOwn(SERVICES, tokens[i - 2]?.text);
