@@ -23,17 +23,18 @@ struct CronField {
   Message name;
   int lowest;
   int highest;
+  int longest_step;
   std::string_view words;  // for the values from `lowest` on
 };
 
 std::array<CronField, 5> cron_fields() {
-  return {{{Message("cron.minute", "minute"), 0, 59, ""},
-           {Message("cron.hour", "hour"), 0, 23, ""},
-           {Message("cron.day", "day of the month"), 1, 31, ""},
-           {Message("cron.month", "month"), 1, 12,
+  return {{{Message("cron.minute", "minute"), 0, 59, 60, ""},
+           {Message("cron.hour", "hour"), 0, 23, 24, ""},
+           {Message("cron.day", "day of the month"), 1, 31, 31, ""},
+           {Message("cron.month", "month"), 1, 12, 12,
             "january february march april may june july august september october november "
             "december"},
-           {Message("cron.weekday", "day of the week"), 0, 7,
+           {Message("cron.weekday", "day of the week"), 0, 7, 7,
             "sunday monday tuesday wednesday thursday friday saturday"}}};
 }
 
@@ -55,11 +56,11 @@ Result<std::bitset<64>> parse_cron_item(std::string_view item, const CronField& 
   const auto [range, step_text] = split_once(item, '/');
   const bool has_step = range.size() < item.size();
   const std::int64_t step = has_step ? parse_integer(step_text).value_or(0) : 1;
-  if (step < 1 || step > field.highest) {
+  if (step < 1 || step > field.longest_step) {
     return Error{Message("cron.bad_step",
                          "A step of the {field} goes from 1 to {highest}, not {text}. For a longer "
                          "interval, write a duration such as \"90m\".",
-                         field.name, field.highest, in_quotes(step_text))};
+                         field.name, field.longest_step, in_quotes(step_text))};
   }
   int first = field.lowest;
   int last = field.highest;
@@ -91,9 +92,11 @@ std::string_view without_cron_nickname(std::string_view text) {
   constexpr auto kNicknames =
       std::to_array<std::pair<std::string_view, std::string_view>>({{"@hourly", "0 * * * *"},
                                                                     {"@daily", "0 0 * * *"},
+                                                                    {"@midnight", "0 0 * * *"},
                                                                     {"@weekly", "0 0 * * 0"},
                                                                     {"@monthly", "0 0 1 * *"},
-                                                                    {"@yearly", "0 0 1 1 *"}});
+                                                                    {"@yearly", "0 0 1 1 *"},
+                                                                    {"@annually", "0 0 1 1 *"}});
   for (const auto& [nickname, expression] : kNicknames) {
     if (equals_ignoring_case(text, nickname)) return expression;
   }

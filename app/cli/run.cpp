@@ -64,7 +64,8 @@ const Registration run_registration({
     .example = "ukebako run script setUp",
     .parameters = {{"DESTINATION", "", "A destination of kind \"script\"",
                     Parameter::Count::required},
-                   {"FUNCTION", "", "It is called with no argument", Parameter::Count::required}},
+                   {"FUNCTION", "", "It gets no argument. After you edit it, run `ukebako reload`",
+                    Parameter::Count::required}},
     .run = run_function,
 });
 

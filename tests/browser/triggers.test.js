@@ -48,4 +48,5 @@ test('in Japanese', async (t) => {
   await page.getByLabel('関数', { exact: true }).fill('digest');
   await press(page, '実行');
   await sees(page, '手動で実行');
+  await sees(page, 'ukebako がイベントを作成しました');
 });

@@ -24,6 +24,12 @@ const triggersOf = async (inbox) =>
   (await inbox.api('/api/destinations')).json.destinations.find((it) => it.kind === 'script')
     .triggers;
 
+async function reportOn(t, code, extra) {
+  const inbox = await Inbox.create(t, project(extra), { files: { 'code.gs': code } });
+  const { stdout } = await inbox.cli(['check']);
+  return Array.from(stdout.matchAll(/^app: (?!Only Google)(.*)/gm), ([, line]) => line);
+}
+
 async function stopFiring(inbox, config = project()) {
   inbox.configure(config);
   await inbox.reload();
@@ -105,6 +111,24 @@ test('cron is read in time_zone, and follows a change of it', async (t) => {
   await until(isNext('-01-01T14:00:00.000Z'));
 });
 
+test('steps of a whole hour or day, and all nicknames, are read as cron reads them', async (t) => {
+  const inbox = await serve(
+    t,
+    `[destinations.app.triggers]
+    broken = "*/60 * 1 1 *"
+    doPost = "30 */24 1 1 *"
+    poll = "@midnight"
+    setUp = "@annually"`,
+    CODE,
+    { top: 'time_zone = "UTC"' },
+  );
+  await until(async () => (await triggersOf(inbox)).length === 4);
+  const times = (await triggersOf(inbox)).map((it) => it.next_run_at);
+  [/-01-01T..:00:/, /-01-01T00:30:/, /T00:00:/, /-01-01T00:00:/].forEach((time, i) =>
+    assert.match(times[i], time),
+  );
+});
+
 test('a bad schedule is an error at its line', async (t) => {
   const table = `[destinations.app.triggers]
     poll = "0 25 * * *"
@@ -140,12 +164,26 @@ test('`run` waits, prints the log, and tells a failure by its status', async (t)
     assert.match(stderr, cause);
   };
   await refuses(['app', 'missing'], /Script function not found: missing/);
+  await refuses(['app', 'Date'], /Script function not found: Date/);
+  await refuses(['app', 'toString'], /Script function not found: toString/);
   await refuses(['app', 'setUp()'], /cannot be the name of a function/);
   await refuses(['ap', 'setUp'], /There is no destination "ap"\. Did you mean "app"/);
   await refuses(['log', 'setUp'], /log is not a script/);
   await inbox.cli(['pause', 'app']);
   await refuses(['app', 'setUp'], /app is paused/);
-  assert.equal(inbox.events().length, 3);
+  assert.equal(inbox.events().length, 5);
+});
+
+test('`run` finds a function however the script defines it', async (t) => {
+  const code = `function doPost() {}
+    function escape() {}
+    const bound = doPost.bind(null);
+    var assigned = doPost.bind(null);
+    Object.defineProperty(globalThis, 'hidden', { value() {} });`;
+  const inbox = await serve(t, '', code);
+  for (const name of ['escape', 'bound', 'assigned', 'hidden']) {
+    assert.equal((await inbox.cli(['run', 'app', name])).status, 0, name);
+  }
 });
 
 test('a one-off trigger outlasts a kill, fires once, and stays until it is deleted', async (t) => {
@@ -262,23 +300,93 @@ test('a script makes at most 20, and sees but cannot delete the configured ones'
   assert.match(inbox.notices('script.unsupported')[0].message, /cannot delete the trigger of/);
 });
 
-test('`check` follows set-up functions and the triggers that they make', async (t) => {
-  const code = `function doPost() {}
-    function setUp() { ScriptApp.newTrigger('digest').timeBased().everyDays(1).create(); }
+const SET_UP =
+  "setUp makes triggers. Call it once with `ukebako run`, or add it to `triggers` if it has one in Google's editor.";
+const daily = (name) => `ScriptApp.newTrigger(${name}).timeBased().everyDays(1).create()`;
+
+for (const [title, code, report, extra] of [
+  [
+    'follows set-up functions and the triggers that they make',
+    `function setUp() { ${daily("'digest'")}; }
+    function digest() { DriveApp.getFiles(); }`,
+    ['digest needs DriveApp.getFiles (code.gs:2).', 'setUp runs here.', SET_UP],
+  ],
+  [
+    'follows a trigger whose function is named to a helper',
+    `function setUp() { ['digest', 'tidy'].forEach(make); }
     function digest() { DriveApp.getFiles(); }
-    function watch() { ScriptApp.newTrigger('edited').forSpreadsheet('id').onEdit().create(); }
-    function edited() {}`;
-  const inbox = await Inbox.create(t, project(), { files: { 'code.gs': code } });
-  const { stdout } = await inbox.cli(['check']);
-  assert.deepEqual(
-    stdout.split('\n').filter((line) => /^app: (?!Only Google)/.test(line)),
+    function tidy() {}
+    function make(name) { ${daily('name')}; }
+    function onOpen(menu) { menu.addItem('Help', 'help'); }
+    function help() {}`,
+    ['digest needs DriveApp.getFiles (code.gs:2).', 'tidy runs here.', 'setUp runs here.', SET_UP],
+  ],
+  [
+    'finds a set-up function that only a menu or onOpen calls',
+    `function onOpen(menu) { menu.addItem('Set up', 'setUp'); setUp(); }
+    function setUp() { ${daily("'digest'")}; }
+    function digest() {}`,
+    ['digest runs here.', 'setUp runs here.', SET_UP],
+  ],
+  [
+    'tells of a function that only makes its own next trigger',
+    `function digest() { again(); }
+    function again() { ${daily("'digest'")}; }`,
+    ['digest runs here.', 'Nothing makes the first trigger of digest. Make it with `ukebako run`.'],
+  ],
+  [
+    'has no advice where a configured trigger makes the others',
+    `function plan() { ${daily("'digest'")}; }
+    function digest() {}`,
+    ['plan runs here.', 'digest runs here.'],
+    'triggers = { plan = "@daily" }',
+  ],
+  [
+    'tells of a function that would get two triggers',
+    `function setUp() { ${daily("'digest'")}; }
+    function digest() {}`,
     [
-      'app: doPost runs here.',
-      'app: digest needs DriveApp.getFiles (code.gs:3).',
-      'app: setUp runs here.',
-      'app: setUp makes triggers. Call it once with `ukebako run`.',
-      "app: Nothing calls watch. Add those that have a trigger in Google's editor to `triggers`.",
-      'app: Not supported, but never reached: forSpreadsheet (code.gs:4).',
+      'digest runs here.',
+      'setUp runs here.',
+      SET_UP,
+      'digest is in `triggers`, and setUp would give it a second one.',
     ],
-  );
+    'triggers = { digest = "@daily" }',
+  ],
+  [
+    'tells of a trigger for a function that is missing',
+    `function setUp() { ${daily("'gone'")}; }`,
+    ['setUp needs a function gone (code.gs:1).', SET_UP],
+  ],
+  [
+    'tells of triggers that wait for an edit',
+    `function watch() {
+      ScriptApp.newTrigger('edited').forSpreadsheet('id').onEdit().create();
+      ScriptApp.newTrigger('opened').forSpreadsheet('id').onOpen().create();
+    }
+    function edited() {}
+    function opened() {}`,
+    [
+      'Edits and form answers start no function here: edited.',
+      "Nothing calls watch. Add those that have a trigger in Google's editor to `triggers`.",
+      'Not supported, but never reached: forSpreadsheet (code.gs:2).',
+    ],
+  ],
+]) {
+  test(`\`check\` ${title}`, async (t) => {
+    assert.deepEqual(await reportOn(t, `${code}\nfunction doPost() {}`, extra), [
+      'doPost runs here.',
+      ...report,
+    ]);
+  });
+}
+
+test('`check` takes a script with triggers and no doPost, and says what follows', async (t) => {
+  const code = `function setUp() { ${daily("'digest'")}; }\nfunction digest() {}`;
+  assert.deepEqual(await reportOn(t, code), [
+    'No file defines doPost, so each event from the sources in `from` fails.',
+    'digest runs here.',
+    'setUp runs here.',
+    SET_UP,
+  ]);
 });

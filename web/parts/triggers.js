@@ -65,6 +65,7 @@ function askForFunction(name) {
   const content = [
     field(t('Function'), input),
     h('p', 'muted', t('It gets no argument. The run becomes an event, which shows its log.')),
+    h('p', 'muted', t('If you have edited the script, reload the server first.')),
   ];
   openDialog(t('Run a function of {name}', { name }), content, {
     label: t('Run'),

@@ -61,7 +61,14 @@ export const lint = (...project) => load('lint.js').lint(...project);
 export function findFunction(name) {
   if (!/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name)) return false;
   // Through eval, since a `const doPost` is no property of the global object.
-  return (0, eval)(`typeof ${name} === 'function' && ${name}`);
+  const found = (0, eval)(`typeof ${name} === 'function' && ${name}`);
+  // Unlike the script's globals, the language's own are not enumerable.
+  const isBuiltIn =
+    found &&
+    found === Reflect.get(globalThis, name) &&
+    !Object.prototype.propertyIsEnumerable.call(globalThis, name) &&
+    Function.prototype.toString.call(found).includes('[native code]');
+  return !isBuiltIn && found;
 }
 
 /**

@@ -1,6 +1,6 @@
 // An event's timeline, in Japanese.
 export default {
-  'Raised by ukebako': 'ukebako が通知を作成しました',
+  'Raised by ukebako': 'ukebako がイベントを作成しました',
   'First sent, but did not arrive': '最初の送信は届きませんでした',
   'Catch-up asked GitHub to send it again.': '取りこぼし回収が GitHub に再送を依頼しました。',
   'Received from {name}, verified and stored': '{name} から受信し、検証して保存しました',

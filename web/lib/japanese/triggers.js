@@ -13,6 +13,8 @@ export default {
   Function: '関数',
   'It gets no argument. The run becomes an event, which shows its log.':
     '引数なしで呼び出します。実行はイベントとして記録され、そこでログを確認できます。',
+  'If you have edited the script, reload the server first.':
+    'スクリプトを編集した場合は、先に ukebako を再読み込みしてください。',
   Run: '実行',
   "Runs of scripts' functions, by a trigger or by hand.":
     'トリガーまたは手動による、スクリプトの関数の実行です。',
