@@ -31,22 +31,16 @@ systemctl reload ukebako
 has_restarted 0
 ok 'a faulty file fails the reload, with its priority in the journal, and the service goes on'
 
-(
-  sent=0
-  until [[ -e /proof/enough ]]; do
-    ukebako send github >/dev/null
-    echo $((++sent)) >/proof/sent
-  done
-) &
+restart_and_upgrade() {
+  for _ in 1 2 3; do systemctl restart ukebako || return; done
+  dpkg --install /proof/*.deb
+}
 first=$(property MainPID)
-for _ in 1 2 3; do systemctl restart ukebako; done
-dpkg --install /proof/*.deb >/dev/null
-touch /proof/enough
-wait $!
-events=$((1 + $(</proof/sent)))
+sent=$(send_during restart_and_upgrade)
+events=$((1 + sent))
 [[ $(property MainPID) != "$first" ]]
 eventually has_events $events status:succeeded
-ok "three restarts and an upgrade refused none of $(</proof/sent) events"
+ok "three restarts and an upgrade refused none of $sent events"
 
 drop_in ukebako.service watchdog <<<$'[Service]\nWatchdogSec=8s'
 systemctl restart ukebako

@@ -23,6 +23,15 @@ has_events() {
   [[ $(ukebako events export "source:github ${2-}" --format jsonl | wc -l) == "$1" ]]
 }
 
+# send_during COMMAND...: sends events for as long as it runs, and prints their number. Each must be
+# acknowledged.
+send_during() {
+  local sent=0
+  "$@" >/dev/null &
+  while ukebako send github >/dev/null || return; ((++sent)) && kill -0 $! 2>/dev/null; do :; done
+  wait $! && echo $sent
+}
+
 # add_command NAME PROGRAM...: a destination for every event of the starter's source.
 add_command() {
   local name=$1
