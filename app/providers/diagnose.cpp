@@ -19,6 +19,17 @@ namespace {
 // The trials hash the body some dozens of times.
 constexpr std::size_t kMaxDiagnosedBody = 1 * kMiB;
 
+// Where a part of the signature stands in the body, each changed body must also be parsed.
+constexpr std::size_t kMaxReparsedBody = 32 * kKiB;
+
+bool parses_body(const Scheme& scheme) {
+  const auto is_in_body = [](const std::optional<Selector>& part) {
+    return part && part->kind() == Selector::Kind::pointer;
+  };
+  return is_in_body(scheme.signature) || is_in_body(scheme.timestamp) || is_in_body(scheme.id) ||
+         is_in_body(scheme.nonce);
+}
+
 struct Trial {
   const Scheme& scheme;
   std::span<const std::string> secrets;
@@ -36,6 +47,7 @@ struct Trial {
     return Trial{scheme, secrets, document, other}.passes();
   }
   bool passes_on(std::string body) const {
+    if (body.size() > kMaxReparsedBody && parses_body(scheme)) return false;
     const Request& request = document.request();
     const Request changed{request.method, request.path, request.query, request.headers,
                           std::move(body)};
@@ -143,7 +155,7 @@ Diagnosis try_line_ends(const Trial& trial) {
   return std::nullopt;
 }
 
-// Most senders write no space between the tokens of their JSON, and most viewers add some.
+// Most senders write no space between the tokens of their JSON or XML, and most viewers add some.
 std::string without_layout(std::string_view json) {
   std::string compact;
   bool in_string = false;
@@ -171,7 +183,7 @@ Diagnosis try_layouts(const Trial& trial) {
   return VerifyError{
       VerifyErrorCode::body_reformatted,
       Message("diagnose.indented",
-              "The JSON was indented after it was signed; without the added white space the "
+              "The body was indented after it was signed; without the added white space the "
               "request passes. Look for a viewer, an editor or a proxy on the way.")};
 }
 

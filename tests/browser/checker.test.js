@@ -51,7 +51,7 @@ test('it names the causes that verify names, and keeps no stale verdict', async 
     [body, `sha256=${sign('hex', 'abcd\n')}`, 'has a stray space or line end'],
     [body, `sha256=${sign('hex', Buffer.from('abcd', 'hex'))}`, 'reads it as <hex>'],
     [body, `sha256=${sign('hex', 'other')}`, 'The secret or the body differs.'],
-    ['{\n  "a": "b c"\n}', `sha256=${sign('hex')}`, 'The JSON was indented'],
+    ['{\n  "a": "b c"\n}', `sha256=${sign('hex')}`, 'The body was indented'],
   ]) {
     await page.getByLabel('Raw body').fill(text);
     await header.fill(signature);

@@ -1,5 +1,6 @@
 // A refusal names its cause to the operator, from `verify` and from the server, and to nobody else.
 import assert from 'node:assert/strict';
+import { createHmac } from 'node:crypto';
 import { after, before, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 
@@ -100,6 +101,12 @@ const CASES = [
     'body_reformatted',
     /was indented/,
     () => withBody('github', JSON.stringify(AWKWARD), `${JSON.stringify(AWKWARD, null, 2)}\r\n`),
+  ],
+  [
+    'shopify',
+    'body_reformatted',
+    /The body was indented/,
+    () => withBody('shopify', '<xml><A>1</A></xml>', '<xml>\n  <A>1</A>\n</xml>'),
   ],
   ['slack', 'body_reformatted', /byte order mark/, () => withBody('slack', '{ }', '\uFEFF{ }')],
   [
@@ -285,4 +292,22 @@ test('`verify` names the cause for a compressed or re-encoded file too', async (
   ]) {
     assert.match((await verify('github', await withBody('github', '{}', file))).stdout, advice);
   }
+});
+
+test('a body that each trial must parse again is changed only while it is small', async (t) => {
+  const signature = `[sources.xml.signature]
+    header = "X-Signature"
+    signed = "{timestamp}.{body}"
+    timestamp = "/xml/Time"`;
+  const own = await Inbox.serve(t, `${source('xml', 'hmac')}\n${signature}`);
+  const causeAt = async (size) => {
+    const time = Math.floor(Date.now() / 1000);
+    const body = `<xml><Time>${time}</Time><A>${'a'.repeat(size)}</A></xml>`;
+    const value = createHmac('sha256', SECRET).update(`${time}.${body}`).digest('hex');
+    const headers = { 'Content-Type': 'text/xml', 'X-Signature': value };
+    const { stdout } = await verify('xml', { body: `${body}\n`, headers }, [], own);
+    return stdout.match(/^invalid \((\w+)\)/)?.[1] ?? stdout;
+  };
+  assert.equal(await causeAt(32_000), 'body_line_end');
+  assert.equal(await causeAt(33_000), 'bad_signature');
 });

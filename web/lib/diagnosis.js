@@ -84,7 +84,7 @@ function bodyTrials({ body }) {
     ['It would match without the space after the body.', text.trimEnd()],
     ['It would match with CRLF line ends.', text.replace(/\r?\n/g, '\r\n')],
     ['It would match with LF line ends.', text.replaceAll('\r\n', '\n')],
-    ['The JSON was indented after it was signed.', withoutLayout(text)],
+    ['The body was indented after it was signed.', withoutLayout(text)],
   ];
   return bodies.map(([phrase, other]) => ({ cause: t(phrase), sample: { body: utf8(other) } }));
 }

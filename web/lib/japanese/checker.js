@@ -33,7 +33,7 @@ export default {
   'It would match with LF line ends.': '改行を LF にすると一致します。',
   'It would match without the byte order mark before the body.':
     '本文の先頭の BOM を除くと一致します。',
-  'The JSON was indented after it was signed.': '署名のあとで JSON が整形されています。',
+  'The body was indented after it was signed.': '署名のあとで本文が整形されています。',
   "The sender's copy of the secret has a stray space or line end.":
     '送信側のシークレットに、余分な空白か改行があります。',
   'The secret is right, but the sender reads it as {form}.':
