@@ -6,7 +6,9 @@
 
 #include "admin/api_response.h"
 #include "admin/json_body.h"
+#include "admin/recent_replies.h"
 #include "admin/sheet_call.h"
+#include "base/crypto.h"
 #include "base/message.h"
 #include "base/utf8.h"
 #include "sheets/sheet_draft.h"
@@ -160,13 +162,27 @@ void count_edits(const SheetEdits& edits, AuditEntry& entry) {
   note("rows_deleted", std::ssize(edits.remove));
 }
 
-ServerResponse post_sheet_edits(const ApiCall& call) try {
+// The same for a request that is sent again, if it has a key.
+std::optional<std::string> identity_of_edit(const ApiCall& call, const JsonBody& body,
+                                            const store::StoredSheet& sheet) {
+  if (!body.text("key")) return std::nullopt;
+  return fmt::format("{}\n{}\n{}\n{}", call.user->name, sheet.book, sheet.info.name,
+                     sha256(call.request.body));
+}
+
+ServerResponse post_sheet_edits(RecentReplies& replies, const ApiCall& call) try {
   const TimeZone& zone = call.config.time_zone;
-  const JsonBody body(call.request, {"header", "set", "add", "delete", "put_back"});
+  const JsonBody body(call.request, {"key", "header", "set", "add", "delete", "put_back"});
   const SheetEdits edits = parse_edits(body, zone);
 
   SheetChange change(call);
   const store::StoredSheet before = change.existing_sheet();
+  // Under the hold, since the first request may still be under way.
+  const std::optional<std::string> identity = identity_of_edit(call, body, before);
+  if (std::optional<std::string> earlier = identity ? replies.find(*identity) : std::nullopt) {
+    call.audit.skip();
+    return json_response(200, *std::move(earlier));
+  }
   SheetDraft& draft = *change.book().find(before.info.name);
   check_headings(draft, body, zone);
   CurrentRows rows = call.store.read(
@@ -187,8 +203,10 @@ ServerResponse post_sheet_edits(const ApiCall& call) try {
     added.push_back(row.identity.id);
     applied.undo.remove.push_back({row.identity.id, display_row(unpack(row.json), zone)});
   });
-  return api_response(
+  Response response = api_response(
       {{"sheet", sheet_json(after)}, {"added", added}, {"undo", undo_json(applied.undo)}});
+  if (identity) replies.keep(*identity, response.body);
+  return response;
 } catch (const SheetLimitException& limit) {
   throw ApiException(400, "bad_request", limit.message);
 }
@@ -196,8 +214,11 @@ ServerResponse post_sheet_edits(const ApiCall& call) try {
 }  // namespace
 
 Routes sheet_edit_routes() {
-  return {{"POST", "/api/sheets/{book}/{sheet}/edits", Role::admin, post_sheet_edits, "sheet.edit",
-           kMaxEditsBody}};
+  const auto post = [replies = std::make_shared<RecentReplies>()](const ApiCall& call) {
+    return post_sheet_edits(*replies, call);
+  };
+  return {
+      {"POST", "/api/sheets/{book}/{sheet}/edits", Role::admin, post, "sheet.edit", kMaxEditsBody}};
 }
 
 }  // namespace ukebako::admin

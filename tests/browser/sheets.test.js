@@ -123,6 +123,18 @@ test('a change made meanwhile, or a cut network, loses nothing', async (t) => {
   await stores('nut|later');
 });
 
+test('a row is added once, though the reply was lost', async (t) => {
+  const { page, dialog, stores } = await scene(t);
+  const loseReply = (route) => route.fetch().then(() => route.abort());
+  await page.route('**/edits*', loseReply, { times: 1 });
+  await press(page, 'Add row…');
+  await dialog.getByLabel('A Item').fill('washer');
+  await press(dialog, 'Add row');
+  await press(page, 'Try again');
+  await press(page, 'Undo');
+  await stores('bolt', 'nut');
+});
+
 test('new rows wait behind a marker, and lead to their events and back', async (t) => {
   const { inbox, page, items } = await scene(t, undefined, { query: '' });
   await hasTexts(items, ['nut', 'bolt']);

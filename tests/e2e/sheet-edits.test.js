@@ -231,3 +231,13 @@ test('rows that the first release stored keep their identity when they move', as
   });
   assert.deepEqual(await lines(old, 'stock', 'Parts'), ['Item,Price,Since', ',,', '"Nut, M4",13,']);
 });
+
+test('an edit with a key is made once, and one without each time', async () => {
+  await start('Name');
+  const add = [{ texts: ['Dan'] }];
+  const [first, again] = await Promise.all([saved({ key: 'a', add }), saved({ key: 'a', add })]);
+  assert.deepEqual(again, first);
+  assert.deepEqual(await sheet(), ['Name', 'Dan']);
+  for (const key of ['b', undefined, undefined]) await saved({ key, add });
+  assert.equal((await sheet()).length, 5);
+});

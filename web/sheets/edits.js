@@ -14,13 +14,19 @@ import { sheetApi } from './place.js';
  * @typedef {{row: number, from: string[]}} DeleteRow
  * @typedef {{
  *   header?: string[], set?: SetCell[], add?: {texts: string[]}[], delete?: DeleteRow[],
- *   put_back?: {row: number}[],
+ *   put_back?: {row: number}[], key?: string,
  * }} Change
  * @typedef {{row: number, column: number?, now: string | string[] | null}} Conflict
  */
 
 const MOST_SHOWN = 20;
 const MOST_UNDONE = 50;
+
+/**
+ * With its key, a change that is sent again after a lost reply is not made twice.
+ * @param {Change} change
+ */
+const withKey = (change) => ({ ...change, key: crypto.getRandomValues(new Uint32Array(4)).join() });
 
 /** @param {string | string[]} value */
 const shown = (value) => h('span', 'lines', [value].flat().join(' | ') || t('(empty)'));
@@ -96,13 +102,13 @@ export class Edits {
    * @param {Change} change
    */
   save(change) {
-    return this.#inTurn(() => this.#attempt(change, false));
+    return this.#inTurn(() => this.#attempt(withKey(change), false));
   }
 
   undo() {
     return this.#inTurn(async () => {
       const change = this.#undos.pop();
-      if (change) await this.#attempt(change, true);
+      if (change) await this.#attempt(withKey(change), true);
     });
   }
 
