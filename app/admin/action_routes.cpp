@@ -64,6 +64,15 @@ BulkRequest read_bulk_request(const JsonBody& body, const config::User& user) {
   return request;
 }
 
+// A script whose variable is unset must not erase everything.
+QueryWords words_to_erase(const ApiCall& call, std::string_view query) {
+  const EventFilter filter = call.filter(query);
+  if (!filter.empty()) return QueryWords(filter);
+  throw ApiException(
+      400, "bad_request",
+      Message("erase.empty_query", "An erasure needs a query. For every event, give type:*."));
+}
+
 BulkJob select_events(const ApiCall& call, const BulkRequest& request,
                       std::optional<EventNumber> highest) {
   const EventNumber newest = call.store.read(store::newest_event_number);
@@ -89,13 +98,15 @@ Response selection_reply(const BulkJob& job) {
                        {"up_to", job.up_to},
                        {"job", job.state == BulkState::selected ? Json() : Json(job.id)},
                        {"selection", job.selection},
-                       {"kinds", counts_by_name(job.kinds)}});
+                       {"kinds", counts_by_name(job.kinds)},
+                       {"rows", job.rows}});
 }
 
 Response act_on_query(const ApiCall& call) {
   const JsonBody body(call.request, {"action", "q", "dry_run", "destination", "force", "up_to",
                                      "selection", "leave_out"});
-  const BulkRequest request = read_bulk_request(body, *call.user);
+  BulkRequest request = read_bulk_request(body, *call.user);
+  if (request.action.kind == ActionKind::erase) request.words = words_to_erase(call, request.query);
   const bool is_dry_run = body.flag("dry_run");
   std::optional<std::string> selection = body.text("selection");
   if (!selection) {
@@ -153,6 +164,7 @@ Json job_json(const BulkJob& job) {
           {"state", name_of(job.state)},
           {"count", job.count},
           {"changed", job.changed},
+          {"rows", job.rows},
           {"skipped", job.skipped()},
           {"skips", counts_by_name(job.skips)},
           {"message", text_or_null(job.message)},

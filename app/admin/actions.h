@@ -10,7 +10,7 @@
 namespace ukebako::admin {
 
 constexpr bool takes_destination(ActionKind kind) {
-  return kind != ActionKind::release && kind != ActionKind::remove;
+  return kind != ActionKind::release && !deletes_event(kind);
 }
 
 constexpr bool takes_force(ActionKind kind) {

@@ -177,7 +177,7 @@ Admin::Admin(const config::LiveConfig& live, store::Store& store, worker::Worker
              std::function<ProcessStatus()> process_status)
     : parts_(new Parts{live, store, worker, workbooks, clock, std::move(process_status)}) {
   for (const Routes& routes :
-       {event_routes(), action_routes(), routing_routes(), quarantine_routes(),
+       {event_routes(), action_routes(), remains_routes(), routing_routes(), quarantine_routes(),
         parts_->overview.routes(), parts_->access.routes(), metrics_routes(parts_->process_status),
         sheet_routes(), audit_routes(), trigger_routes(), page_routes()}) {
     parts_->routes.insert(parts_->routes.end(), routes.begin(), routes.end());

@@ -132,6 +132,7 @@ Response error_response(const ApiException& error);
 Routes page_routes();
 Routes event_routes();
 Routes action_routes();
+Routes remains_routes();
 Routes routing_routes();
 Routes quarantine_routes();
 Routes sheet_routes();

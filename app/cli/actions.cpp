@@ -11,6 +11,7 @@
 #include "base/utf8.h"
 #include "cli/admin_client.h"
 #include "cli/event_text.h"
+#include "cli/remains_text.h"
 #include "cli/subcommand.h"
 
 namespace ukebako::cli {
@@ -48,6 +49,7 @@ class BlockedSignals {
 };
 
 // Starts a job, shows its progress until it ends, and stops it on Ctrl-C. Returns its last state.
+// An erasure may then be running still, as it is when it has to wait for a reader.
 Json run_bulk_job(const AdminClient& client, const Json& request) {
   // From before the start, or Ctrl-C could end this process and leave the job running.
   const BlockedSignals interrupt;
@@ -55,13 +57,16 @@ Json run_bulk_job(const AdminClient& client, const Json& request) {
   const std::string target = "/api/bulk/" + to_text(started.at("job"));
   const bool shows_progress = isatty(STDERR_FILENO) != 0;
   Json job = call_admin_api(client, "GET", target);
-  while (job.at("state") == "running") {
+  for (bool waits = true; waits && job.at("state") == "running";) {
     if (shows_progress) {
-      std::cerr << fmt::format("\r{} of {} (Ctrl-C stops)\033[K", to_text(job.at("changed")),
-                               to_text(job.at("count")));
+      std::cerr << fmt::format("\r{} of {} ({})\033[K", to_text(job.at("changed")),
+                               to_text(job.at("count")),
+                               job.at("changed") == job.at("count") ? "finishing" : "Ctrl-C stops");
     }
     try {
-      job = call_admin_api(client, interrupt.comes_within_a_moment() ? "DELETE" : "GET", target);
+      const bool is_interrupted = interrupt.comes_within_a_moment();
+      job = call_admin_api(client, is_interrupted ? "DELETE" : "GET", target);
+      waits = !is_interrupted && (job.at("action") != "erase" || job.at("message").is_null());
     } catch (const ExitException& failure) {
       throw ExitException(
           fmt::format("{}\nJob {} is stored, and goes on whenever the server runs. Do not "
@@ -97,6 +102,25 @@ Exit report_bulk_job(ActionKind kind, const Json& job) {
   return Exit::done;
 }
 
+Exit report_erasure(const AdminClient& client, const Json& job, const std::string& query) {
+  const Json& message = job.at("message");
+  const std::string cause = message.is_null() ? "Stopped: no more events are deleted."
+                                              : printable(message.get<std::string>());
+  if (job.at("state") == "failed") throw ExitException(cause);
+  if (job.at("state") == "running") {
+    throw ExitException(fmt::format(
+        "{}\nThe erasure is not finished. Job {} goes on by itself, as soon as it can. Run this "
+        "command again to see that it has ended, and what is left.",
+        cause, to_text(job.at("id"))));
+  }
+  print_line(fmt::format("Erased {} of {}, and {}. The database and its WAL are wiped.",
+                         to_text(job.at("changed")), counted(job.at("count"), "event"),
+                         counted(job.at("rows"), "row")));
+  print(remains_text(call_admin_api(client, "POST", "/api/remains", {{"q", query}})));
+  if (job.at("state") == "stopped") throw ExitException("Stopped before the end.");
+  return Exit::done;
+}
+
 Exit run_bulk_action(ActionKind kind, const Arguments& arguments, Json request) {
   const std::string query = *arguments.find("--query");
   if (trim(query).empty()) {
@@ -111,12 +135,20 @@ Exit run_bulk_action(ActionKind kind, const Arguments& arguments, Json request) 
   if (const Json& kinds = found.at("kinds"); !kinds.empty()) {
     print_line(fmt::format("Among them: {}.", list_counts(kinds)));
   }
-  if (arguments.has("--dry-run") || found.at("count") == 0) return Exit::done;
+  const bool is_erasure = kind == ActionKind::erase;
+  if (is_erasure && found.at("rows") != 0) {
+    print_line(fmt::format("They added {} to sheets. Those go too, except for headings.",
+                           counted(found.at("rows"), "row")));
+  } else if (is_erasure && found.at("count") == 0) {
+    print_line("Erasing still wipes the bytes of what was deleted earlier.");
+  }
+  if (arguments.has("--dry-run") || (found.at("count") == 0 && !is_erasure)) return Exit::done;
   if (isatty(STDIN_FILENO) != 0 && !arguments.has("--yes") && !confirm()) {
     throw ExitException("Nothing was changed.");
   }
   request.update({{"dry_run", false}, {"selection", found.at("selection")}});
-  return report_bulk_job(kind, run_bulk_job(client, request));
+  const Json job = run_bulk_job(client, request);
+  return is_erasure ? report_erasure(client, job, query) : report_bulk_job(kind, job);
 }
 
 Exit act_on_destination(const Arguments& arguments, std::string_view name, std::string_view verb) {
@@ -213,6 +245,22 @@ const Registration kCancel(event_action_command(ActionKind::cancel,
 const Registration kDelete(event_action_command(ActionKind::remove,
                                                 "Delete events; a resend is still a duplicate",
                                                 "type:ping"));
+const Registration kErase({
+    .name = "erase",
+    .group = Group::act,
+    .summary =
+        "Delete events and their rows, wipe their bytes from the database, list what is left",
+    .example = "ukebako erase --query 'customer@example.com' --dry-run",
+    .parameters = {{"--query", "QUERY",
+                    "The events to erase. `ukebako events list --help` has the terms",
+                    Parameter::Count::required},
+                   {"--dry-run", "", "Count them, and change nothing"},
+                   {"--yes", "", "Do not ask first on a terminal"}},
+    .run =
+        [](const Arguments& arguments) {
+          return run_bulk_action(ActionKind::erase, arguments, Json::object());
+        },
+});
 
 const Registration kPause(destination_action_command("pause", "Hold a destination's deliveries"));
 const Registration kResume(

@@ -10,15 +10,19 @@
 
 namespace ukebako {
 
-enum class ActionKind { retry, replay, release, cancel, remove, try_now };
+enum class ActionKind { retry, replay, release, cancel, remove, try_now, erase };
 constexpr auto names_of(ActionKind /*tag*/) {
   return std::to_array<std::string_view>(
-      {"retry", "replay", "release", "cancel", "delete", "try-now"});
+      {"retry", "replay", "release", "cancel", "delete", "try-now", "erase"});
+}
+
+constexpr bool deletes_event(ActionKind kind) {
+  return kind == ActionKind::remove || kind == ActionKind::erase;
 }
 
 struct Action {
   ActionKind kind;
-  std::optional<std::string> destination;  // all but release and remove: only this one
+  std::optional<std::string> destination;  // not for release, remove or erase: only this one
   bool force = false;  // retry and replay: pass the guards of `order`; release: pass the checks
   std::string by;      // the user who asked
 };

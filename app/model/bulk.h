@@ -11,6 +11,7 @@
 
 #include "base/message.h"
 #include "model/action.h"
+#include "model/query_words.h"
 
 namespace ukebako {
 
@@ -32,7 +33,7 @@ constexpr auto names_of(SkipReason /*tag*/) {
 }
 
 // Events that an action applies to, but that the operator may not have meant: those cancelled on
-// purpose for a retry, and those in quarantine for a delete.
+// purpose for a retry, and those in quarantine for a delete or an erasure.
 enum class SpecialKind { cancelled, quarantined };
 constexpr auto names_of(SpecialKind /*tag*/) {
   return std::to_array<std::string_view>({"cancelled", "quarantined"});
@@ -42,7 +43,11 @@ struct BulkRequest {
   Action action;
   std::string query;
   std::set<SpecialKind> leave_out;
+  QueryWords words;  // of the query, for an erasure
 };
+
+// What a job has in place of its query once an erasure has run.
+constexpr std::string_view kErasedQuery = "…";
 
 // A job is `selected` from its dry run until it is confirmed.
 enum class BulkState { selected, running, done, stopped, failed };
@@ -54,7 +59,7 @@ struct BulkJob {
   std::int64_t id = 0;
   std::string selection;  // a random text that stands for its events
   Action action;
-  std::string query;
+  std::string query;  // an erasure has only a hash of it, until it starts
   BulkState state = BulkState::selected;
 
   std::int64_t up_to = 0;                     // the highest event number that was considered
@@ -64,7 +69,8 @@ struct BulkJob {
 
   std::int64_t changed = 0;
   std::map<SkipReason, std::int64_t> skips;
-  Message message;  // why it failed, or else why the last event was skipped
+  std::int64_t rows = 0;  // that an erasure has removed; in its dry run, that its events added
+  Message message;        // why it failed or an erasure waits, or why the last event was skipped
 
   std::int64_t skipped() const {
     std::int64_t sum = 0;

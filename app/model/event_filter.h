@@ -46,6 +46,11 @@ struct EventFilter {
   std::optional<Time> until;  // received before this moment
   std::vector<std::string> words;
   std::vector<FieldCriterion> fields;
+
+  bool empty() const {
+    return required.empty() && excluded.empty() && !from && !until && words.empty() &&
+           fields.empty();
+  }
 };
 
 }  // namespace ukebako

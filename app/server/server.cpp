@@ -59,7 +59,7 @@ Server::Server(const std::shared_ptr<const config::Config>& config, const Loader
       store_(must(store::Store::open({.data_dir = config->data_dir}))),
       listeners_(open_listeners(*config)),
       workbooks_(store::make_workbooks(store_->readers())),
-      worker_(live_, *store_, clock_,
+      worker_(live_, *store_, *workbooks_, clock_,
               destinations::factory({clock_, net::system_resolver(), *workbooks_})),
       intake_(live_, *store_, clock_, intake_hooks()),
       admin_(live_, *store_, worker_, *workbooks_, clock_, [this] { return process_status(); }),

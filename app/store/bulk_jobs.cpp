@@ -26,9 +26,11 @@ std::vector<BulkJob> select_bulk_jobs(Connection& db, std::string_view clauses,
     for (Statement counts =
              db.query("SELECT subject, name, n FROM bulk_counts WHERE job = ?", job.id);
          counts.next();) {
-      (counts.get<std::string_view>(0) == "kind" ? job.kinds[counts.get<SpecialKind>(1)]
-                                                 : job.skips[counts.get<SkipReason>(1)]) =
-          counts.get<std::int64_t>(2);
+      const auto subject = counts.get<std::string_view>(0);
+      const auto n = counts.get<std::int64_t>(2);
+      if (subject == "kind") job.kinds[counts.get<SpecialKind>(1)] = n;
+      if (subject == "skip") job.skips[counts.get<SkipReason>(1)] = n;
+      if (subject == "rows") job.rows = n;
     }
   }
   return jobs;
@@ -56,6 +58,32 @@ void forget_old_bulk_jobs(Connection& db) {
                     ORDER BY started_at DESC, id DESC LIMIT -1 OFFSET ?))",
                is_selected, kBulkJobsKept);
   }
+}
+
+std::vector<EventNumber> bulk_events_beyond(Connection& db, std::int64_t id, EventNumber reached,
+                                            bool from_newest, std::size_t limit) {
+  const auto precedes = [&](EventNumber a, EventNumber b) { return from_newest ? a > b : a < b; };
+  Statement rows = db.query(
+      from_newest
+          ? "SELECT first, bits FROM bulk_events WHERE job = ? AND first < ? "
+            "ORDER BY first DESC"
+          : "SELECT first, bits FROM bulk_events WHERE job = ? AND first > ? ORDER BY first",
+      id, from_newest ? reached : reached - kEventsInBlock);
+
+  // A block has a row for each kind, and is read whole.
+  std::vector<EventNumber> events;
+  EventNumber first = 0;
+  while (rows.next() && (events.size() < limit || rows.get<EventNumber>(0) == first)) {
+    std::string_view bits;
+    rows.read(first, bits);
+    for (EventNumber bit = 0; bit < kEventsInBlock; ++bit) {
+      const bool is_selected = (bits.at(bit / 8) >> bit % 8 & 1) != 0;
+      if (is_selected && precedes(reached, first + bit)) events.push_back(first + bit);
+    }
+  }
+  std::sort(events.begin(), events.end(), precedes);
+  events.resize(std::min(events.size(), limit));
+  return events;
 }
 
 }  // namespace
@@ -90,6 +118,8 @@ void start_bulk_job(Connection& db, std::int64_t id, const BulkRequest& request,
   }
   const auto count = db.value<std::int64_t>("SELECT sum(n) FROM bulk_events WHERE job = ?", id);
   const Action& action = request.action;
+  const bool is_erasure = action.kind == ActionKind::erase;
+  if (is_erasure) db.execute("UPDATE bulk_jobs SET query = ? WHERE id = ?", kErasedQuery, id);
   AuditEntry entry{.at = now,
                    .by = action.by,
                    .action = std::string(name_of(action.kind)),
@@ -99,14 +129,14 @@ void start_bulk_job(Connection& db, std::int64_t id, const BulkRequest& request,
   db.execute(R"(UPDATE bulk_jobs
                 SET state = ?, count = ?, forced = ?, started_at = ?, started_by = ?, audit_entry = ?
                 WHERE id = ?)",
-             count ? BulkState::running : BulkState::done, count.value_or(0), action.force, now,
-             action.by, add_audit_entry(db, entry), id);
+             count || is_erasure ? BulkState::running : BulkState::done, count.value_or(0),
+             action.force, now, action.by, add_audit_entry(db, entry), id);
 }
 
 void save_bulk_progress(Connection& db, const BulkJob& job, std::optional<EventNumber> reached) {
   db.execute(R"(UPDATE bulk_jobs
                 SET state = ?, changed = ?, message = ?, message_i18n = ?,
-                    reached = coalesce(?, reached)
+                    reached = iif(reached = 0, 0, coalesce(?, reached))
                 WHERE id = ?)",
              job.state, job.changed, job.message, job.message.i18n(), reached, job.id);
   const auto entry =
@@ -114,6 +144,23 @@ void save_bulk_progress(Connection& db, const BulkJob& job, std::optional<EventN
   if (entry) set_audit_count(db, *entry, job.changed);
   save_bulk_counts(db, job.id, "skip", job.skips);
   if (job.state != BulkState::running) db.execute("DELETE FROM bulk_events WHERE job = ?", job.id);
+}
+
+void drop_next_bulk_events(Connection& db, std::int64_t id) {
+  db.execute("UPDATE bulk_jobs SET reached = 0 WHERE id = ?", id);
+}
+
+void count_erased_rows(Connection& db, std::int64_t id, std::int64_t rows) {
+  db.execute(R"(INSERT INTO bulk_counts VALUES (?, 'rows', '', ?)
+                ON CONFLICT DO UPDATE SET n = n + excluded.n)",
+             id, rows);
+}
+
+void forget_bulk_queries(Connection& db) {
+  db.execute("DELETE FROM bulk_jobs WHERE state = 'selected' AND action <> 'erase'");
+  db.execute(R"(UPDATE bulk_jobs SET query = ?, message = '', message_i18n = NULL
+                WHERE action <> 'erase')",
+             kErasedQuery);
 }
 
 std::optional<BulkJob> load_bulk_job(Connection& db, std::int64_t id) {
@@ -133,28 +180,12 @@ std::vector<EventNumber> next_bulk_events(Connection& db, std::int64_t id, bool 
   const EventNumber reached =
       db.value<EventNumber>("SELECT reached FROM bulk_jobs WHERE id = ?", id)
           .value_or(from_newest ? std::numeric_limits<EventNumber>::max() : 0);
-  const auto precedes = [&](EventNumber a, EventNumber b) { return from_newest ? a > b : a < b; };
-  Statement rows = db.query(
-      from_newest
-          ? "SELECT first, bits FROM bulk_events WHERE job = ? AND first < ? "
-            "ORDER BY first DESC"
-          : "SELECT first, bits FROM bulk_events WHERE job = ? AND first > ? ORDER BY first",
-      id, from_newest ? reached : reached - kEventsInBlock);
+  return bulk_events_beyond(db, id, reached, from_newest, limit);
+}
 
-  // A block has a row for each kind, and is read whole.
-  std::vector<EventNumber> events;
-  EventNumber first = 0;
-  while (rows.next() && (events.size() < limit || rows.get<EventNumber>(0) == first)) {
-    std::string_view bits;
-    rows.read(first, bits);
-    for (EventNumber bit = 0; bit < kEventsInBlock; ++bit) {
-      const bool is_selected = (bits.at(bit / 8) >> bit % 8 & 1) != 0;
-      if (is_selected && precedes(reached, first + bit)) events.push_back(first + bit);
-    }
-  }
-  std::sort(events.begin(), events.end(), precedes);
-  events.resize(std::min(events.size(), limit));
-  return events;
+std::vector<EventNumber> bulk_events_after(Connection& db, std::int64_t id, EventNumber after,
+                                           std::size_t limit) {
+  return bulk_events_beyond(db, id, after, /*from_newest=*/false, limit);
 }
 
 }  // namespace ukebako::store

@@ -33,11 +33,21 @@ struct SelectedEvents {
 // Stores a job that is `selected`, and returns its id. Old jobs make room for it.
 std::int64_t add_bulk_job(Connection& db, const BulkJob& job, const SelectedEvents& events);
 
-// Makes it `running`, or `done` if no event is left.
+// Makes it `running`, or `done` if no event is left. An erasure runs even then, for the bytes of
+// what was deleted earlier.
 void start_bulk_job(Connection& db, std::int64_t id, const BulkRequest& request, Time now);
 
 // Stores the state, the counts and the message. `reached` is the last event dealt with, if any was.
 void save_bulk_progress(Connection& db, const BulkJob& job, std::optional<EventNumber> reached);
+
+// It stays `running`, but next_bulk_events() gives no more. For a job that goes from the newest.
+void drop_next_bulk_events(Connection& db, std::int64_t id);
+
+void count_erased_rows(Connection& db, std::int64_t id, std::int64_t rows);
+
+// Any query or message may name the person who is being erased. Selections of other actions go
+// whole, since they could no longer be confirmed.
+void forget_bulk_queries(Connection& db);
 
 std::optional<BulkJob> load_bulk_job(Connection& db, std::int64_t id);
 std::optional<BulkJob> find_bulk_job(Connection& db, std::string_view selection);
@@ -47,5 +57,9 @@ std::vector<BulkJob> running_bulk_jobs(Connection& db);  // in the order in whic
 // order.
 std::vector<EventNumber> next_bulk_events(Connection& db, std::int64_t id, bool from_newest,
                                           std::size_t limit);
+
+// Of all the events that a job has selected, in rising order.
+std::vector<EventNumber> bulk_events_after(Connection& db, std::int64_t id, EventNumber after,
+                                           std::size_t limit);
 
 }  // namespace ukebako::store

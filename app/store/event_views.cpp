@@ -23,7 +23,8 @@ void view_deliveries(Connection& db, EventSummary& event) {
 
 void view_request(Connection& db, EventDetail& event) {
   Statement row = db.query(
-      "SELECT sent_at, last_duplicate_at, body_sha256, length(batches.body), length(replies.body) "
+      "SELECT sent_at, last_duplicate_at, body_sha256, nullif(length(batches.body), 0), "
+      "length(replies.body) "
       "FROM webhook_events JOIN payloads ON payloads.event = webhook_events.id "
       "LEFT JOIN batches ON batches.id = payloads.batch "
       "LEFT JOIN replies ON replies.event = webhook_events.id WHERE webhook_events.id = ?",
@@ -115,7 +116,9 @@ std::optional<std::string> event_body(Connection& db, EventNumber number) {
 
 std::optional<std::string> event_batch_body(Connection& db, EventNumber number) {
   return db.value<std::string>(
-      "SELECT body FROM batches WHERE id = (SELECT batch FROM payloads WHERE event = ?)", number);
+      "SELECT nullif(body, x'') FROM batches "
+      "WHERE id = (SELECT batch FROM payloads WHERE event = ?)",
+      number);
 }
 
 std::optional<std::string> event_reply_body(Connection& db, EventNumber number) {

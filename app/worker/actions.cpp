@@ -10,6 +10,7 @@
 #include "config/judge.h"
 #include "store/deliveries.h"
 #include "store/destination_state.h"
+#include "store/erasure.h"
 #include "store/event_states.h"
 #include "store/filter_queue.h"
 #include "store/lanes.h"
@@ -85,7 +86,7 @@ Result<PreparedAction, EventActionError> prepare(store::Store& store, const conf
     if (const auto* source = config.source(current_name(config, eligible->event.source))) {
       prepared.dedup_window = source->profile.window();
     }
-  } else if (action.kind == ActionKind::remove) {
+  } else if (deletes_event(action.kind)) {
     prepared.cost =
         store.read([&](store::Connection& db) { return store::cost_of_deleting(db, number); });
   }
@@ -122,6 +123,7 @@ class ActionRunner {
       case ActionKind::cancel: done = {cancel(*subject)}; break;
       case ActionKind::try_now: done = try_now(*subject); break;
       case ActionKind::remove: return ActionReport{remove(*subject)};
+      case ActionKind::erase: return erase(*subject);
     }
     store::add_history(db_, number, action_, done.sentence, now_);
     return done;
@@ -242,11 +244,24 @@ class ActionRunner {
   }
 
   Message remove(const Eligible& subject) {
-    store::delete_event(db_, subject.event.number);
+    const auto remove_event =
+        action_.kind == ActionKind::erase ? store::erase_event : store::delete_event;
+    remove_event(db_, subject.event.number);
     for (const Delivery& delivery : subject.deliveries) {
       if (delivery.is_open()) leave_lane(delivery);
     }
     return Message("action.deleted", "Deleted.");
+  }
+
+  // A running attempt could still add rows, so it must end first.
+  ActionResult erase(const Eligible& subject) {
+    const auto is_running = [](const Delivery& delivery) {
+      return delivery.status == DeliveryStatus::processing;
+    };
+    if (std::any_of(subject.deliveries.begin(), subject.deliveries.end(), is_running)) {
+      return not_applicable(cancel(subject));
+    }
+    return ActionReport{remove(subject)};
   }
 
   void leave_lane(const Delivery& delivery) {
@@ -265,7 +280,7 @@ class ActionRunner {
 
 std::optional<ActionError> check_action(Context& context, const Action& action) {
   if (!action.destination) return std::nullopt;
-  if (action.kind == ActionKind::release || action.kind == ActionKind::remove) {
+  if (action.kind == ActionKind::release || deletes_event(action.kind)) {
     return not_applicable(Message(
         "action.whole_event", "A {action} concerns the whole event, so it takes no destination.",
         name_of(action.kind)));

@@ -11,6 +11,8 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "store/bulk_jobs.h"
+#include "store/remains.h"
+#include "store/sheet_origins.h"
 #include "worker/actions.h"
 #include "worker/eligibility.h"
 
@@ -30,15 +32,23 @@ ActionError not_stored(const Error& error) {
   return {ActionError::Kind::unavailable, error.message};
 }
 
-Result<BulkJob, ActionError> confirm_selection(store::Connection& db, const BulkRequest& request,
-                                               std::string_view selection, Time now) {
+std::string query_to_store(const BulkRequest& request, std::string_view selection) {
+  if (request.action.kind != ActionKind::erase) return request.query;
+  return to_hex(hmac(Hash::sha256, selection, request.query));
+}
+
+// The job, if the request may start it or has started it.
+Result<BulkJob, ActionError> check_selection(store::Connection& db, const BulkRequest& request,
+                                             std::string_view selection) {
   const std::optional<BulkJob> job = store::find_bulk_job(db, selection);
   if (!job) {
     return ActionError{ActionError::Kind::not_found,
                        Message("bulk.unknown_selection",
                                "This selection is unknown, or too old. Count the events again.")};
   }
-  if (job->action.kind != request.action.kind || job->query != request.query ||
+  const bool is_same_query = job->query == query_to_store(request, selection) ||
+                             (job->query == kErasedQuery && job->state != BulkState::selected);
+  if (job->action.kind != request.action.kind || !is_same_query ||
       job->action.destination != request.action.destination) {
     return ActionError{
         ActionError::Kind::not_applicable,
@@ -52,6 +62,13 @@ Result<BulkJob, ActionError> confirm_selection(store::Connection& db, const Bulk
                                "{n} bulk actions are under way. Stop one, or wait until one ends.",
                                kMaxRunningBulkJobs)};
   }
+  return *job;
+}
+
+Result<BulkJob, ActionError> confirm_selection(store::Connection& db, const BulkRequest& request,
+                                               std::string_view selection, Time now) {
+  Result<BulkJob, ActionError> job = check_selection(db, request, selection);
+  if (!job || job->state != BulkState::selected) return job;
   store::start_bulk_job(db, job->id, request, now);
   return store::load_bulk_job(db, job->id).value();
 }
@@ -75,10 +92,8 @@ Result<BulkJob, ActionError> BulkJobs::select(const BulkRequest& request, EventN
                                               const EventPages& pages) {
   const Action& action = request.action;
   if (auto error = check_action(context_, action)) return *std::move(error);
-  BulkJob job{.selection = to_hex(random_bytes(16)),
-              .action = action,
-              .query = request.query,
-              .up_to = up_to};
+  BulkJob job{.selection = to_hex(random_bytes(16)), .action = action, .up_to = up_to};
+  job.query = query_to_store(request, job.selection);
   store::SelectedEvents events;
   while (const auto page = pages()) {
     job.matched += std::ssize(*page);
@@ -91,6 +106,8 @@ Result<BulkJob, ActionError> BulkJobs::select(const BulkRequest& request, EventN
         if (kind && request.leave_out.contains(*kind)) continue;
         events.insert(event, kind);
         ++job.count;
+        if (action.kind != ActionKind::erase) continue;
+        for (const auto& added : store::rows_added_by(db, event)) job.rows += added.count;
       }
     });
   }
@@ -103,6 +120,16 @@ Result<BulkJob, ActionError> BulkJobs::select(const BulkRequest& request, EventN
 
 Result<BulkJob, ActionError> BulkJobs::start(const BulkRequest& request,
                                              std::string_view selection) {
+  if (request.action.kind == ActionKind::erase) {
+    auto found = context_.store.read(
+        [&](store::Connection& db) { return check_selection(db, request, selection); });
+    if (!found || found->state != BulkState::selected) return found;
+    try {
+      store::prepare_erasure(context_.store, found->id, request.words);
+    } catch (const std::exception& error) {
+      return not_stored({error.what()});
+    }
+  }
   auto job = context_.store.write([&](store::Connection& db) {
     return confirm_selection(db, request, selection, context_.clock.now());
   });
@@ -120,14 +147,20 @@ Result<BulkJob, ActionError> BulkJobs::find(std::int64_t id) const {
   return *std::move(job);
 }
 
-// It waits for the batch that is under way, so the report is final.
+// It waits for the batch that is under way, so the report is final. But an erasure runs on until
+// it has finished with the events that it has deleted, which no query could find again.
 Result<BulkJob, ActionError> BulkJobs::stop(std::int64_t id, const AlsoWrite& also) {
   const MutexLock lock(working_);
   Result<BulkJob, ActionError> job = find(id);
   if (!job || job->state != BulkState::running) return job;
-  job->state = BulkState::stopped;
+  const bool is_erasure = job->action.kind == ActionKind::erase;
+  if (!is_erasure) job->state = BulkState::stopped;
   const Result<> saved = context_.store.write([&](store::Connection& db) {
-    store::save_bulk_progress(db, *job, std::nullopt);
+    if (is_erasure) {
+      store::drop_next_bulk_events(db, id);
+    } else {
+      store::save_bulk_progress(db, *job, std::nullopt);
+    }
     if (also) also(db);
   });
   if (!saved) return not_stored(saved.error());
@@ -137,6 +170,8 @@ Result<BulkJob, ActionError> BulkJobs::stop(std::int64_t id, const AlsoWrite& al
 bool BulkJobs::run_once() {
   const MutexLock lock(working_);
   std::vector<BulkJob> jobs = context_.store.read(store::running_bulk_jobs);
+  // Those are the Eraser's.
+  std::erase_if(jobs, [](const BulkJob& job) { return job.action.kind == ActionKind::erase; });
   if (jobs.empty()) return false;
   work_on(std::move(jobs.front()));
   return true;

@@ -21,6 +21,7 @@ std::optional<Message> why_ineligible(const Action& action, const Eligible& subj
   const Message to =
       action.destination ? Message("action.to", " to {destination}", *action.destination) : "";
 
+  if (action.kind == ActionKind::erase) return std::nullopt;
   if (action.kind == ActionKind::remove) {
     if (!has(DeliveryStatus::processing)) return std::nullopt;
     return Message("action.running",
@@ -93,7 +94,7 @@ std::optional<SpecialKind> special_kind(const Action& action, const Eligible& su
       std::any_of(subject.deliveries.begin(), subject.deliveries.end(), was_cancelled)) {
     return SpecialKind::cancelled;
   }
-  if (action.kind == ActionKind::remove && subject.event.is_quarantined) {
+  if (deletes_event(action.kind) && subject.event.is_quarantined) {
     return SpecialKind::quarantined;
   }
   return std::nullopt;

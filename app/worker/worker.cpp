@@ -16,6 +16,7 @@
 #include "store/waits.h"
 #include "worker/actions.h"
 #include "worker/bulk.h"
+#include "worker/eraser.h"
 #include "worker/replies.h"
 #include "worker/router.h"
 #include "worker/scheduler.h"
@@ -28,6 +29,8 @@ namespace {
 
 constexpr Duration kDelayBetweenBatches = 2ms;
 constexpr Duration kPollWhileRenameWaits = 20ms;
+constexpr Duration kPollWhileErasureWaits = 200ms;
+constexpr Duration kUntilWoken = 24h;
 constexpr Duration kCancelTimeout = 10s;
 
 // Lets events gather under load, so that routing them costs few commits. Where no delivery can be
@@ -50,11 +53,12 @@ DestinationStatus describe(const CircuitBreaker& breaker, Time now) {
 }  // namespace
 
 struct Worker::Parts {
-  Parts(config::LiveConfig& live, store::Store& store, const Clock& clock,
+  Parts(config::LiveConfig& live, store::Store& store, Workbooks& workbooks, const Clock& clock,
         destinations::Factory factory, Worker& owner)
       : context{live, store, clock, std::bind_front(&Worker::notify, &owner),
                 std::bind_front(&Worker::wake, &owner)},
-        dispatcher(context, std::move(factory)) {}
+        dispatcher(context, std::move(factory)),
+        eraser(context, dispatcher, workbooks) {}
 
   void recover_once() {
     if (is_recovered) return;
@@ -102,6 +106,14 @@ struct Worker::Parts {
     }
     router->wake();
     return kDelayBetweenBatches;
+  }
+
+  // On a thread of its own, since it waits for books and for readers.
+  Duration erase() {
+    if (!is_running) return kTick;
+    const Eraser::Step step = eraser.run_once();
+    if (step == Eraser::Step::idle) return kUntilWoken;
+    return step == Eraser::Step::worked ? kDelayBetweenBatches : kPollWhileErasureWaits;
   }
 
   // Changes a destination's circuit breaker, and returns its status.
@@ -153,6 +165,7 @@ struct Worker::Parts {
 
   Context context;
   Dispatcher dispatcher;
+  Eraser eraser;
   Replies replies{context, dispatcher};
   BulkJobs bulk{context, dispatcher};
   SilenceMonitor silence{context};
@@ -161,18 +174,20 @@ struct Worker::Parts {
   bool has_limited_retries = false;  // belongs to whichever thread does the housekeeping
   bool is_recovered = false;         // these two belong to whichever thread routes
   bool is_delivering = false;
-  std::atomic<bool> is_running = false;  // while it is, both loops exist
+  std::atomic<bool> is_running = false;  // while it is, the loops exist
   std::optional<Loop> router;
   std::optional<Loop> ticker;
+  std::optional<Loop> erasures;
 };
 
-Worker::Worker(config::LiveConfig& live, store::Store& store, const Clock& clock,
-               destinations::Factory factory)
-    : parts_(std::make_unique<Parts>(live, store, clock, std::move(factory), *this)) {}
+Worker::Worker(config::LiveConfig& live, store::Store& store, Workbooks& workbooks,
+               const Clock& clock, destinations::Factory factory)
+    : parts_(std::make_unique<Parts>(live, store, workbooks, clock, std::move(factory), *this)) {}
 
 Worker::~Worker() {
   try {
     stop(0ms);
+    parts_->erasures.reset();
     parts_->ticker.reset();
     parts_->router.reset();
     parts_->dispatcher.stop(0ms);  // in case the router's last round started them
@@ -189,7 +204,9 @@ void Worker::start() {
   }
   parts_->router.emplace("router", [this] { return parts_->route(); });
   parts_->ticker.emplace("worker", [this] { return parts_->tick(); });
+  parts_->erasures.emplace("eraser", [this] { return parts_->erase(); });
   parts_->is_running = true;
+  parts_->erasures->wake();
   parts_->router->wake();
   parts_->ticker->wake();
 }
@@ -197,6 +214,7 @@ void Worker::start() {
 void Worker::stop(Duration grace) {
   const bool was_running = parts_->is_running.exchange(false);
   parts_->context.waiters.close();
+  parts_->eraser.stop();
   parts_->dispatcher.stop(grace);
   if (was_running) parts_->context.notices.flush_queue();
 }
@@ -206,6 +224,7 @@ bool Worker::run_once() {
   bool did_work = parts_->do_housekeeping();
   did_work |= route_pending(parts_->context, parts_->dispatcher).events > 0;
   did_work |= parts_->dispatcher.run_once();
+  did_work |= parts_->eraser.run_once() == Eraser::Step::worked;
   return parts_->context.notices.flush() || did_work;
 }
 
@@ -274,7 +293,8 @@ Result<BulkJob, ActionError> Worker::select_bulk(const BulkRequest& request, Eve
 Result<BulkJob, ActionError> Worker::start_bulk(const BulkRequest& request,
                                                 std::string_view selection) {
   auto job = parts_->bulk.start(request, selection);
-  if (parts_->is_running) parts_->ticker->wake();
+  const bool is_erasure = request.action.kind == ActionKind::erase;
+  if (parts_->is_running) (is_erasure ? parts_->erasures : parts_->ticker)->wake();
   return job;
 }
 

@@ -21,7 +21,7 @@ namespace ukebako::worker {
 
 class Worker {
  public:
-  Worker(config::LiveConfig& live, store::Store& store, const Clock& clock,
+  Worker(config::LiveConfig& live, store::Store& store, Workbooks& workbooks, const Clock& clock,
          destinations::Factory factory);
   ~Worker();  // stops, with no grace
 

@@ -131,6 +131,8 @@ async function tryActing(api, { failed, unwanted, quarantined }) {
   await until(async () => (await api.call('GET /api/bulk/{id}', on(job))).state === 'done');
   assert.equal((await api.call('DELETE /api/bulk/{id}', on(job))).changed, 1);
   await api.inbox.settled();
+  const { events } = await api.call('POST /api/remains', { json: { q: 'id:first-push' } });
+  assert.equal(events.count, 1);
   await api.call('DELETE /api/events/{id}', on(unwanted));
   await api.call('GET /api/events/{id}', { ...on(unwanted), status: 404 });
 }

@@ -1,4 +1,5 @@
-// An operator who starts bulk jobs, imports and renames under load, and the audit of their work.
+// An operator who starts bulk jobs, imports, renames and erasures under load, and the audit of
+// their work.
 import assert from 'node:assert/strict';
 
 import { until } from '../e2e/support/http.js';
@@ -21,7 +22,7 @@ function renamed(configuration, isAway) {
 }
 
 export class Operator {
-  cutShort = { jobs: 0, imports: 0, renames: 0 }; // by a kill
+  cutShort = { jobs: 0, imports: 0, renames: 0, erasures: 0 }; // by a kill
   #selection; // whose confirmation has not been answered
   #jobs = 0;
   #imports = { sent: 0, acknowledged: 0 };
@@ -43,7 +44,8 @@ export class Operator {
   // Begins one of its tasks, in turn. Resolves when that has been answered, or the server is gone.
   async act(round) {
     const task = [this.#replay, this.#import, this.#rename][round % 3];
-    await Promise.all([task.call(this), this.#resend()]).catch((error) => {
+    const erasure = round % 2 === 1 && this.#erase();
+    await Promise.all([task.call(this), this.#resend(), erasure]).catch((error) => {
       if (error instanceof assert.AssertionError) throw error;
     });
   }
@@ -57,9 +59,16 @@ export class Operator {
   async #confirm() {
     const reply = await this.inbox.api('/api/bulk', { json: { ...REPLAY, selection: this.#selection } });
     if (reply.status === 503 && /under way/.test(reply.text)) return;
-    assert.equal(reply.status, 200, reply.text);
     this.#selection = undefined;
+    if (reply.status === 404) return; // An erasure has dropped it.
+    assert.equal(reply.status, 200, reply.text);
     this.#jobs++;
+  }
+
+  // It matches no event, but it overwrites the unused bytes of every page.
+  async #erase() {
+    const reply = await this.inbox.api('/api/bulk', { json: { action: 'erase', q: 'number:0' } });
+    assert(reply.status === 200 || /under way/.test(reply.text), reply.text);
   }
 
   async #import() {
@@ -86,11 +95,13 @@ export class Operator {
   // After each kill, since the next import would hide a torn one.
   inspect() {
     const [found] = this.inbox.sql(`
-      SELECT EXISTS (SELECT 1 FROM bulk_jobs WHERE state = 'running') AS jobs,
+      SELECT EXISTS (SELECT 1 FROM bulk_jobs WHERE state = 'running' AND action = 'replay') AS jobs,
+             EXISTS (SELECT 1 FROM bulk_jobs WHERE state = 'running' AND action = 'erase') AS erasures,
              EXISTS (SELECT 1 FROM renames WHERE stage NOT NULL) AS renames,
              count(*) AS size, min(cells ->> 0) AS oldest, max(cells ->> 0) AS newest
       FROM sheets JOIN sheet_rows ON sheet = sheets.id WHERE book = 'imported'`);
     this.cutShort.jobs += found.jobs;
+    this.cutShort.erasures += found.erasures;
     this.cutShort.renames += found.renames;
     const { sent, acknowledged } = this.#imports;
     if (sent > acknowledged && sent !== this.#imports.inspected) this.cutShort.imports++;

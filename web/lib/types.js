@@ -71,7 +71,8 @@
  * @typedef {{code: string, subject: string?, message: string}} Problem
  *
  * @typedef {{
- *   id: number, action: Action, q: string, state: 'running' | 'done' | 'stopped' | 'failed',
+ *   id: number, action: Action | 'erase', q: string,
+ *   state: 'running' | 'done' | 'stopped' | 'failed',
  *   count: number, changed: number, skipped: number, skips: Partial<Record<SkipReason, number>>,
  *   message: string?,
  * }} Job

@@ -43,7 +43,7 @@ function skipCounts({ skips }) {
 /** @param {Job} job */
 function jobCard(job) {
   const { id, action, q, state, count, changed, skipped, message } = job;
-  const label = t(ACTIONS[action].label);
+  const label = action === 'erase' ? t('Erase') : t(ACTIONS[action].label);
   const stop = () => send('DELETE', `bulk/${id}`).then(refresh);
   const isRunning = state === 'running';
   const result = [t('{changed} of {count} done.', { changed, count }), ...skipCounts(job)];

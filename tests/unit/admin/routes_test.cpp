@@ -32,7 +32,7 @@ TEST_CASE("every route is described, or is a file of the page") {
   config::LiveConfig live(std::make_shared<config::Config>(config::Config{.data_dir = dir.path()}));
   const auto store = *store::Store::open({.data_dir = dir.path()});
   const auto workbooks = store::make_workbooks(store->readers());
-  worker::Worker worker(live, *store, system_clock(), {});
+  worker::Worker worker(live, *store, *workbooks, system_clock(), {});
   const Admin admin(live, *store, worker, *workbooks, system_clock(), {});
 
   std::set<std::string> expected = described_operations();

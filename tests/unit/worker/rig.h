@@ -17,6 +17,7 @@
 #include "base/text.h"
 #include "store/event_inserter.h"
 #include "store/payloads.h"
+#include "store/sheets.h"
 #include "support/good_config.h"
 #include "support/manual_clock.h"
 #include "support/temp_dir.h"
@@ -72,9 +73,10 @@ class Rig {
 
   // As after a crash: a result that was not on record is lost.
   void restart() {
-    worker.emplace(live, *store, clock, [this](const auto& /*config*/, const auto& settings) {
-      return std::make_unique<Fake>(*this, settings.name);
-    });
+    worker.emplace(live, *store, *workbooks, clock,
+                   [this](const auto& /*config*/, const auto& settings) {
+                     return std::make_unique<Fake>(*this, settings.name);
+                   });
   }
 
   std::vector<store::InsertResult> receive_all(std::vector<store::NewEvent> events) {
@@ -183,6 +185,7 @@ class Rig {
   ManualClock clock;
   config::LiveConfig live{nullptr};
   std::unique_ptr<store::Store> store = *store::Store::open({.data_dir = dir.path()});
+  std::unique_ptr<Workbooks> workbooks = store::make_workbooks(store->readers());
 
  private:
   struct Fake : destinations::Destination {

@@ -58,6 +58,7 @@ export default {
   'No destination takes it.': '該当する配信先がありません。',
   'A later sequence has run.': '後の順序番号が実行済みです。',
   'A newer event took its place.': 'より新しいイベントがあります。',
+  Erase: '消去',
   'Try now': '今すぐ試す',
   'Try {n} event now?|Try {n} events now?': '{n}件のイベントを今すぐ試しますか？',
   'Retries that wait run now. Each counts as the retry that it brings forward.':
