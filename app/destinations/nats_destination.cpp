@@ -28,6 +28,7 @@ Outcome outcome_of_publishing(const net::nats::PublishError& error, std::string_
     case unreachable: outcome.failure_kind = FailureKind::unreachable; return outcome;
     case lost:
     case timed_out: outcome.failure_kind = FailureKind::down; break;
+    case no_stream:
     case refused: outcome.failure_kind = FailureKind::error_status; break;
   }
   outcome.private_summary = error.message.then(

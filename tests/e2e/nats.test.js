@@ -156,6 +156,20 @@ test('with no stream it says so, holds the destination, and loses nothing', asyn
   assert.equal((await stream.messages()).length, 6);
 });
 
+test('a server that cannot reach the stream is left for one that can', async (t) => {
+  const [cutOff, whole] = [await NatsServer.serve(t), await NatsServer.serve(t)];
+  const stream = await Stream.create(t, whole);
+  await whole.kill();
+  const keys = `retry = ${JSON.stringify(Array(500).fill('100ms'))}`;
+  const inbox = await Inbox.serve(t, SOURCES + natsDestination('bus', FROM, [cutOff, whole], keys));
+  await inbox.post('github', github());
+  assert.match((await attempts(inbox, 'bus'))[0].summary, /^No stream takes the subject/);
+
+  await whole.start();
+  await until(() => inbox.events()[0].processing_status === 'succeeded', 'the other server');
+  assert.equal((await stream.messages()).length, 1);
+});
+
 test('a subscriber that is no stream does not make a success', async (t) => {
   const { stream, inbox } = await serve(t, 'subject = "plain.{event:type}"\ntimeout = "1s"');
   stream.connection.subscribe('plain.answers', { callback: (_, message) => message.respond('ok') });

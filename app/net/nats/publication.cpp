@@ -42,9 +42,10 @@ PublishError stream_error(std::int64_t code, std::string_view description) {
 PublishResult read_acknowledgement(std::string_view head, std::string_view body) {
   using enum PublishError::Kind;
   if (head.starts_with("NATS/1.0 503")) {
-    return PublishError{refused, Message("nats.no_stream",
-                                         "No stream takes the subject. Create one for it; if there "
-                                         "is one, it has no leader at the moment.")};
+    return PublishError{no_stream,
+                        Message("nats.no_stream",
+                                "No stream takes the subject. Create one for it; if there "
+                                "is one, it has no leader at the moment.")};
   }
   const Result<JsonView> json = JsonView::parse(body);
   if (json && json->at("/error")) {

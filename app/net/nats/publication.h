@@ -29,7 +29,8 @@ struct PublishError {
     unreachable,  // no server took the connection and the credentials, so nothing was sent
     lost,         // the connection ended
     timed_out,
-    refused,  // for now: no stream, a full one, or no permission
+    no_stream,  // that this server can reach
+    refused,    // for now: a full stream, or no permission
     too_large,
     stopped,
   };

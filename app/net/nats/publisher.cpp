@@ -76,7 +76,9 @@ PublishResult Publisher::publish_on(std::unique_ptr<Connection> connection,
   if (result || result.error().kind == refused) {
     const MutexLock lock(mutex_);
     idle_.push_back({steady_now(), std::move(connection)});
-  } else if (result.error().kind == lost || result.error().kind == timed_out) {
+  } else if (const auto kind = result.error().kind;
+             kind == lost || kind == timed_out || kind == no_stream) {
+    // A server that is cut off from its cluster still takes connections, but finds no stream.
     avoid(connection->server());
   }
   return result;
