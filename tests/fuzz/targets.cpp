@@ -16,6 +16,9 @@
 #include "model/word_search.h"
 #include "model/xml.h"
 #include "net/head.h"
+#include "net/nats/credentials.h"
+#include "net/nats/publication.h"
+#include "net/nats/server.h"
 #include "net/url.h"
 #include "providers/events.h"
 #include "providers/protocol.h"
@@ -147,6 +150,16 @@ void http(std::string_view input) {
   }
 }
 
+void nats(std::string_view input) {
+  const auto answer = net::nats::read_acknowledgement("", input);
+  require(!answer || (!answer->stream.empty() && answer->sequence > 0), "a success has no place");
+  const auto server = net::nats::Server::parse(input);
+  require(!server || server->url.authority().find_first_of(" \r\n") == std::string::npos,
+          "a host splits a line");
+  const auto key = net::nats::UserKey::parse(input);
+  require(!key || !key->sign("nonce").empty(), "a key cannot sign");
+}
+
 void csv(std::string_view input) {
   static_cast<void>(rows_from_csv(input, {}, TimeZone(), [](const Row& row) {
     const std::string packed = pack(row).json;
@@ -169,6 +182,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       {"xml", xml},
       {"http", http},
       {"connection", connection},
+      {"nats", nats},
       {"csv", csv}};
   static const auto target = targets.at(secure_getenv("FUZZ_TARGET"));
   target({reinterpret_cast<const char*>(data), size});
