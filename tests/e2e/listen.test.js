@@ -8,12 +8,12 @@ import { test } from 'node:test';
 import twilio from 'twilio';
 
 import { SETTINGS, VIEWER_TOKEN, accept } from './support/admin.js';
-import { certificate } from './support/certificate.js';
 import { freePort, receiver, until } from './support/http.js';
 import { EXECUTABLE, Inbox, SECRET } from './support/inbox.js';
 import { OFFICIAL } from './support/official.js';
 import { KEYS, KEY_PAIRS, PROVIDERS, PUBLIC_URL } from './support/providers.js';
 import { inboxOfAll, mac, signed } from './support/providers.js';
+import { selfSigned } from './support/self_signed.js';
 import { github, source } from './support/senders.js';
 import { startSshd } from './support/sshd.js';
 
@@ -194,7 +194,7 @@ test('several viewers listen with no configuration, and change nothing', async (
 });
 
 test('a certificate of its own making is trusted only with --ca-file', async (t) => {
-  const tls = certificate();
+  const tls = selfSigned();
   const inbox = await Inbox.serve(t, source('github'), {
     admin: 'tls_cert = "cert.pem"\ntls_key = "key.pem"',
     files: { 'cert.pem': tls.cert, 'key.pem': tls.key },
@@ -253,6 +253,23 @@ test('restarts of the server and of the app skip nothing', async (t) => {
   assert.deepEqual(numbers, [0, ...events.map(({ n }) => n), count + 1]);
 });
 
+test('an event that crashes the app is named and not skipped, and --after passes it', async (t) => {
+  const inbox = await serve(t);
+  for (const n of [1, 2, 3]) await accept(inbox, 'github', github({ n }));
+  const crashOnSecond = ({ json }, response) => (json.n === 2 ? void response.destroy() : 200);
+  const app = await receiver(t, crashOnSecond);
+  const stuck = await listen(t, inbox, ['--to', app.url, '--last', '3']);
+  await until(() => /Event 2 was sent 3 times .* --after 2\./.test(stuck.output), 'the advice');
+  assert.deepEqual(numbersAt(app).slice(0, 4), [1, 2, 2, 2]);
+  assert(!numbersAt(app).includes(3));
+
+  const other = await receiver(t, crashOnSecond);
+  await listen(t, inbox, ['--to', other.url, '--after', '2']);
+  await accept(inbox, 'github', github({ n: 4 }));
+  await until(() => other.requests.length === 2);
+  assert.deepEqual(numbersAt(other), [3, 4]);
+});
+
 test('an event that is deleted before its turn is reported, and the rest follow', async (t) => {
   const inbox = await serve(t);
   for (const n of [1, 2, 3]) await accept(inbox, 'github', github({ n }));
@@ -287,6 +304,8 @@ test('--event posts one event, and its exit status is the result', async (t) => 
     [['--event', '99'], 1, /There is no event 99/],
     [['--event', 'evt_1'], 2, /--event is "evt_1"/],
     [['--event', id, 'source:github'], 2, /no query/],
+    [['--after', '99'], 1, /There is no event 99/],
+    [['--after', id, '--last', '1'], 2, /not both/],
     [['source:stirpe'], 2, /Did you mean "stripe"/],
     [['--server', inbox.adminUrl], 2, /--token-file/],
     [[...remote, 'test.secret'], 1, /does not know this token/],

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "admin/event_scan.h"
+#include "base/exit.h"
 #include "base/json.h"
 
 namespace ukebako::cli {
@@ -65,6 +66,14 @@ EventFeed::EventFeed(const AdminClient& server, std::string query)
 std::vector<EventNumber> EventFeed::begin(std::size_t count) {
   seen_ = newest();
   return find(0, seen_, count);
+}
+
+std::vector<EventNumber> EventFeed::begin_after(EventNumber number) {
+  seen_ = newest();
+  if (number > seen_) {
+    throw ExitException(fmt::format("There is no event {}, nor any later one.", number));
+  }
+  return find(number, seen_, std::numeric_limits<std::size_t>::max());
 }
 
 std::vector<EventNumber> EventFeed::next() {

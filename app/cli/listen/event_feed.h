@@ -31,6 +31,9 @@ class EventFeed {
   // The newest `count` that match now, oldest first.
   std::vector<EventNumber> begin(std::size_t count);
 
+  // Or all that match after this one, oldest first. Throws ExitException if it is yet to come.
+  std::vector<EventNumber> begin_after(EventNumber number);
+
   // Those that match and have arrived since the last call, oldest first.
   std::vector<EventNumber> next();
 

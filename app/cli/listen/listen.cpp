@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <utility>
 
@@ -20,6 +21,8 @@ namespace {
 
 constexpr Duration kListenPoll = 250ms;
 constexpr Duration kListenRetry = 500ms;
+constexpr Duration kLongestListenPause = 5s;
+constexpr int kDropsBeforeAWord = 3;
 
 // Without a terminal, sshd sends no signal when the connection ends. A command that stayed behind
 // would post everything a second time through the next tunnel.
@@ -55,6 +58,30 @@ auto wait_for_server(const Call& call) {
     }
   });
 }
+
+// An event whose connection the app closes with no answer. It is never skipped, since a tunnel
+// does the same while the app behind it is down.
+class DroppedEvent {
+ public:
+  explicit DroppedEvent(EventNumber number) : number_(number) {}
+
+  void count_and_pause() {
+    if (++drops_ == next_word_) {
+      next_word_ *= 2;
+      fmt::print(stderr,
+                 "ukebako: Event {0} was sent {1} times and got no answer. The app crashes on it, "
+                 "or is down behind a tunnel. Later events wait. To go on without it, start again "
+                 "with --after {0}.\n",
+                 number_, drops_);
+    }
+    wait_while_output_is_read(std::min<Duration>(kListenRetry * (drops_ - 1), kLongestListenPause));
+  }
+
+ private:
+  EventNumber number_;
+  int drops_ = 0;
+  int next_word_ = kDropsBeforeAWord;
+};
 
 std::string listen_url_option(const Arguments& arguments, std::string_view name) {
   std::string url(trim(split_once(arguments.get(name), '#').first));
@@ -117,12 +144,14 @@ class Listener {
                 arguments.find("--ca-file").value_or("")) {}
 
   Exit mirror_one(EventNumber number) {
-    return must(post(fetch_event(server_, number))) / 100 == 2 ? Exit::done : Exit::failed;
+    const auto status = post(fetch_event(server_, number));
+    if (!status) throw ExitException(status.error().message);
+    return *status / 100 == 2 ? Exit::done : Exit::failed;
   }
 
-  [[noreturn]] void follow(std::string query, std::size_t last) {
+  [[noreturn]] void follow(std::string query, std::size_t last, std::optional<EventNumber> after) {
     EventFeed feed(server_, std::move(query));
-    std::vector<EventNumber> numbers = feed.begin(last);
+    std::vector<EventNumber> numbers = after ? feed.begin_after(*after) : feed.begin(last);
     print_line("Listening. Stop with Ctrl-C.");
     for (;;) {
       for (const EventNumber number : numbers) mirror_despite_outages(number);
@@ -140,7 +169,13 @@ class Listener {
   void mirror_despite_outages(EventNumber number) {
     try {
       const MirroredEvent event = wait_for_server([&] { return fetch_event(server_, number); });
-      wait_for_party("the app", [&] { return post(event); });
+      DroppedEvent dropped(number);
+      wait_for_party("the app", [&]() -> Result<int> {
+        const auto status = post(event);
+        if (status) return *status;
+        if (status.error().kind == net::ClientError::Kind::broken) dropped.count_and_pause();
+        return Error{status.error().message};
+      });
     } catch (const AdminException& failure) {
       if (failure.status != 404) throw;
       fmt::print(stderr, "ukebako: Cannot mirror event {}. {}\n", number, failure.what());
@@ -148,7 +183,7 @@ class Listener {
   }
 
   // The app's status. An error means that it gave no answer, and may give one later.
-  Result<int> post(const MirroredEvent& event) {
+  Result<int, net::ClientError> post(const MirroredEvent& event) {
     using Kind = net::ClientError::Kind;
     const SteadyTime start = system_clock().steady();
     const auto answer = mirror_.post(event);
@@ -157,7 +192,7 @@ class Listener {
       if (failure.kind == Kind::forbidden || failure.kind == Kind::invalid) {
         throw ExitException(failure.message);
       }
-      return Error{failure.message};
+      return failure;
     }
     const auto took = std::chrono::duration_cast<Duration>(system_clock().steady() - start);
     table_.add({std::to_string(event.number), zone_.format("%Y-%m-%d %H:%M:%S", event.received_at),
@@ -182,15 +217,19 @@ class Listener {
 Exit run_listen(const Arguments& arguments) {
   const std::optional<EventNumber> only = arguments.integer("--event", 1);
   const std::int64_t last = arguments.integer("--last", 0).value_or(0);
-  if (only && (arguments.has("--last") || arguments.has("QUERY"))) {
-    throw ExitException("--event takes no query and no --last.", Exit::misused);
+  const std::optional<EventNumber> after = arguments.integer("--after", 0);
+  if (only && (after || arguments.has("--last") || arguments.has("QUERY"))) {
+    throw ExitException("--event takes no query, no --last and no --after.", Exit::misused);
+  }
+  if (after && arguments.has("--last")) {
+    throw ExitException("Give --last or --after, not both.", Exit::misused);
   }
   std::string url = listen_url_option(arguments, "--to");
   std::string query = query_to_listen_for(arguments);
   const AdminClient server = server_to_listen_to(arguments);
   Listener listener(server, arguments, std::move(url));
   if (only) return listener.mirror_one(*only);
-  listener.follow(std::move(query), static_cast<std::size_t>(last));
+  listener.follow(std::move(query), static_cast<std::size_t>(last), after);
 }
 
 const Registration kListen({
@@ -204,6 +243,7 @@ const Registration kListen({
                     Parameter::Count::any},
                    {"--to", "URL", "Where the app takes webhooks", Parameter::Count::required},
                    {"--last", "N", "Begin with this many earlier events"},
+                   {"--after", "ID", "Begin with the events that came after this one"},
                    {"--event", "ID", "Post only this event, and exit"},
                    {"--secret-file", "FILE",
                     "The secret to sign with; by default one is made and kept"},
