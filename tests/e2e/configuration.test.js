@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
-import { certificate } from './support/certificate.js';
 import { receiver, until } from './support/http.js';
 import { Inbox } from './support/inbox.js';
 import { signed } from './support/providers.js';
+import { selfSigned } from './support/self_signed.js';
 import { envelope, source, token } from './support/senders.js';
 
 const modeOf = (file) => fs.statSync(file).mode & 0o777;
@@ -196,7 +196,7 @@ test('doctor names each problem with a remedy', async (t) => {
   const commands = Object.keys(scripts).map(
     (file, i) => `[destinations.d${i}]\nkind = "command"\nfrom = ["github"]\nrun = ["./${file}"]\n`,
   );
-  const { cert, key } = certificate({ days: 3 });
+  const { cert, key } = selfSigned('localhost', { days: 3 });
   const inbox = await Inbox.serve(t, source('github'), { files: { ...scripts, cert, key } });
   await inbox.cli(['send', 'github']);
   await inbox.stop();

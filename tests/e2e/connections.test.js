@@ -5,10 +5,10 @@ import net from 'node:net';
 import { test } from 'node:test';
 import tls from 'node:tls';
 
-import { certificate } from './support/certificate.js';
 import { request, until } from './support/http.js';
 import { Inbox, run } from './support/inbox.js';
 import { checkPeakMemory } from './support/memory.js';
+import { selfSigned } from './support/self_signed.js';
 import { github, source } from './support/senders.js';
 
 const MB = 1_000_000;
@@ -19,7 +19,7 @@ const STALLS = {
   'slow-body': `${HEAD}Content-Length: 20000000\r\n\r\n${'x'.repeat(30_000)}`,
 };
 
-const identity = certificate();
+const identity = selfSigned();
 const WITH_TLS = {
   intake: 'tls_cert = "cert.pem"\ntls_key = "key.pem"',
   files: { 'cert.pem': identity.cert, 'key.pem': identity.key },

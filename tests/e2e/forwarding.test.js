@@ -8,10 +8,10 @@ import { verify as verifyGitHub } from '@octokit/webhooks-methods';
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 
-import { certificate } from './support/certificate.js';
 import { attempts, destination, inTurn } from './support/forwarding.js';
 import { receiver, until } from './support/http.js';
 import { Inbox, SECRET } from './support/inbox.js';
+import { selfSigned } from './support/self_signed.js';
 import { github, source, token } from './support/senders.js';
 
 const APP_SECRET = `whsec_${Buffer.from('the secret of the app, number 1').toString('base64')}`;
@@ -206,7 +206,7 @@ test('a reply that never ends is read only at its start, and silence times out',
 });
 
 test('a certificate must be trusted and bear the name; ca_file adds an authority', async (t) => {
-  const [own, misnamed] = [certificate(), certificate({ name: 'DNS:other.test' })];
+  const [own, misnamed] = [selfSigned(), selfSigned('other.test', { address: null })];
   const app = await receiver(t, () => 200, { tls: own });
   const other = await receiver(t, () => 200, { tls: misnamed });
   const inbox = await forward(
@@ -224,7 +224,7 @@ test('a certificate must be trusted and bear the name; ca_file adds an authority
 });
 
 test('a proxy gets plain requests whole, and tunnels TLS that is still verified', async (t) => {
-  const tls = certificate();
+  const tls = selfSigned();
   const app = await receiver(t, () => 200, { tls });
   const bypassed = await receiver(t);
   const proxy = await receiver(t);

@@ -8,11 +8,11 @@ import { test } from 'node:test';
 import * as jwt from '@nats-io/jwt';
 import { credsAuthenticator } from '@nats-io/transport-node';
 
-import { certificate } from './support/certificate.js';
 import { attempts } from './support/forwarding.js';
 import { freePort, until } from './support/http.js';
 import { Inbox } from './support/inbox.js';
 import { NatsServer, Stream, natsDestination } from './support/nats.js';
+import { selfSigned } from './support/self_signed.js';
 import { github, source } from './support/senders.js';
 
 const TLS = 'tls { cert_file: "cert.pem", key_file: "key.pem" }';
@@ -140,7 +140,7 @@ test("a credentials file signs the server's challenge", async (t) => {
 });
 
 test('TLS is verified, and tls:// never falls back to plain text', async (t) => {
-  const { cert, key } = certificate({ name: 'DNS:localhost' });
+  const { cert, key } = selfSigned('localhost', { address: null });
   const nats = await NatsServer.serve(t, TLS, { files: { 'cert.pem': cert, 'key.pem': key } });
   await Stream.create(t, nats, {}, { tls: { ca: cert } });
   let heard = '';
@@ -252,7 +252,7 @@ test('it goes on with a server that the cluster announced', async (t) => {
 // Without allow_private, only a proxy can lead to a server on loopback.
 test('an announced server must pass the guard, and prove the configured name', async (t) => {
   const serveAs = (name, config = '') => {
-    const { cert, key } = certificate({ name: `DNS:${name}` });
+    const { cert, key } = selfSigned(name, { address: null });
     const files = { 'cert.pem': cert, 'key.pem': key };
     return NatsServer.serve(t, `${TLS}\n${config}`, { files }).then((nats) => ({ nats, cert }));
   };

@@ -1,14 +1,14 @@
-// Certificates for a server's own ports.
+// A fresh self-signed certificate, which can also serve as its own authority.
 import { execFileSync } from 'node:child_process';
 
-// A new P-256 key and its certificate for 127.0.0.1 and `name`, as PEM.
-export function selfSigned(name = 'localhost') {
+// Returns { cert, key } as PEM. It is for `name`, and for `address` unless that is null.
+export function selfSigned(name = 'localhost', { address = '127.0.0.1', days = 90 } = {}) {
   const pem = execFileSync(
     'openssl',
     [
       ...['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-noenc'],
-      ...['-days', '90', '-subj', `/CN=${name}`, '-keyout', '-'],
-      ...['-addext', `subjectAltName=IP:127.0.0.1,DNS:${name}`],
+      ...['-days', String(days), '-subj', `/CN=${name}`, '-keyout', '-'],
+      ...['-addext', `subjectAltName=${address ? `IP:${address},` : ''}DNS:${name}`],
     ],
     { encoding: 'utf8', stdio: 'pipe' },
   );
