@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "schema/key_pattern.h"
 #include "schema/keyword.h"
 
 namespace ukebako::schema {
@@ -120,11 +121,11 @@ Check compile_properties(const Keyword& keyword) {
   return all_of(std::move(checks));
 }
 
-Check apply_to_members(const Pattern& selects, const Check& schema) {
+Check apply_to_members(const KeyPattern& selects, const Check& schema) {
   return [=](Instance& object) -> CheckResult {
     for (const auto& [key, value] : object.members()) {
       object.budget().spend(key.size());
-      if (!selects(to_utf8(key))) continue;
+      if (!selects(to_utf8(key), object.budget())) continue;
       if (CheckResult mismatch = check_child(schema, object, key, value)) return mismatch;
     }
     return std::nullopt;
@@ -134,7 +135,7 @@ Check apply_to_members(const Pattern& selects, const Check& schema) {
 Check compile_pattern_properties(const Keyword& keyword) {
   std::vector<Check> checks;
   for (const auto& [source, property] : keyword.members()) {
-    const Result<Pattern> pattern = compile_regex(source);
+    const Result<KeyPattern> pattern = compile_key_pattern(source);
     checks.push_back(pattern ? apply_to_members(*pattern, property.schema())
                              : property.refuse(pattern.error().message));
   }
@@ -143,17 +144,17 @@ Check compile_pattern_properties(const Keyword& keyword) {
 
 Check compile_additional_properties(const Keyword& keyword) {
   std::set<std::string> names;
-  std::vector<Pattern> patterns;
+  std::vector<KeyPattern> patterns;
   if (const auto properties = keyword.sibling("properties")) {
     for (const auto& property : properties->members()) names.insert(property.first);
   }
   if (const auto properties = keyword.sibling("patternProperties")) {
     for (const auto& property : properties->members()) {
-      if (const auto pattern = compile_regex(property.first)) patterns.push_back(*pattern);
+      if (const auto pattern = compile_key_pattern(property.first)) patterns.push_back(*pattern);
     }
   }
-  const auto is_additional = [=](const std::string& key) {
-    const auto matches = [&](const Pattern& pattern) { return pattern(key); };
+  const auto is_additional = [=](const std::string& key, ValidationBudget& budget) {
+    const auto matches = [&](const KeyPattern& pattern) { return pattern(key, budget); };
     return !names.contains(key) && std::ranges::none_of(patterns, matches);
   };
   return apply_to_members(is_additional, keyword.schema());

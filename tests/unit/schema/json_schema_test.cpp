@@ -99,9 +99,30 @@ TEST_CASE("keys and values take the same patterns") {
        R"-(it is "a", but must match "^(?!a)(a|b)")-"},
   });
   for (const std::string pattern : {"^(?!a)b|c", "a(?=b)", "^(?!(?!a))", "^(?!a", R"((a)\\1)"}) {
-    CHECK_THAT(diagnostics_of(R"({"patternProperties":{")" + pattern + R"(":true}})"),
-               Contains("cannot be used"));
+    CHECK_THAT(diagnostics_of(R"({"pattern":")" + pattern + R"("})"), Contains("cannot be used"));
   }
+}
+
+TEST_CASE("an ASCII pattern for keys may also look ahead anywhere, and refer back") {
+  const auto only = [](const std::string& pattern) {
+    return R"({"patternProperties":{")" + pattern + R"(":true},"additionalProperties":false})";
+  };
+  check_cases({
+      {only("^((?!_id).)*$"), R"({"a_i":1})", R"({"a_id":1})",
+       "/a_id is 1, but is not allowed there"},
+      {only("^(?!a)b|c"), R"({"b":1,"ac":1})", R"({"ab":1})", "/ab is 1, but is not allowed there"},
+      {only(R"(\\ba(?=b))"), R"({"-ab":1})", R"({"cab":1})", "/cab is 1, but is not allowed there"},
+      {only(R"((.)\\1)"), R"({"abb":1})", R"({"aba":1})", "/aba is 1, but is not allowed there"},
+      {only("^[^]$"), R"({"a":1})", R"({"ab":1})", "/ab is 1, but is not allowed there"},
+  });
+  for (const std::string pattern : {"^(?!a", "(?<=a)b", "あ(?=b)", R"(\\u3042(?=b))"}) {
+    CHECK_THAT(diagnostics_of(only(pattern)), Contains("cannot be used"));
+  }
+
+  const auto key_of = [](std::size_t size) { return R"({")" + std::string(size, 'a') + R"(":1})"; };
+  CHECK(mismatch_of(only("^((?!b).)*$"), key_of(256)).empty());
+  CHECK_THAT(mismatch_of(only("^((?!b).)*$"), key_of(257)), Contains("limit of 256 bytes"));
+  CHECK_THAT(mismatch_of(only("^(a+)+(?=b)"), key_of(100)), Contains("limit of 100 passes"));
 }
 
 TEST_CASE("alternatives are mentioned only where they caused the mismatch") {
