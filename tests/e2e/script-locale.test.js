@@ -159,7 +159,8 @@ test('toLocaleString and its kin agree with Node', async (t) => {
       ),
       ...numbers.flatMap((options) => [
         ...[0, 1.005, -1234.5, 999.9996, 1e21].map((n) => n.toLocaleString(locale, options)),
-        Intl.NumberFormat(locale, options).format(1200),
+        ...[0n, -12345678901234567891n].map((n) => n.toLocaleString(locale, options)),
+        ...[1200, 9007199254740993n].map(Intl.NumberFormat(locale, options).format),
       ]),
     ].map((text) => text.replace('\u202f', ' ')); // which some versions put before PM
   };

@@ -104,6 +104,8 @@ test('amounts and times are printed for people, in time_zone', async (t) => {
   const { send } = await serve(t, 'http', UNSIGNED + transform(code), { top });
   const { request } = await send(github({ yen: 1234567, at: 1790000000 }));
   assert.equal(request.text, '1,234,567 2026/9/21 23:13:20');
+  const long = await send(github('{"yen":12345678901234567891,"at":0}'));
+  assert.equal(long.request.text, '12,345,678,901,234,567,891 1970/1/1 9:00:00');
 });
 
 test('the form type encodes an object, for gas too', async (t) => {

@@ -28,7 +28,7 @@ export const dateAndTime = dateMethod('both');
 export const dateOnly = dateMethod('date');
 export const timeOnly = dateMethod('time');
 
-/** @type {(value: number, ...how: unknown[]) => string} */
+/** @type {(value: number | bigint, ...how: unknown[]) => string} */
 export const number = (value, ...how) => load('locale_numbers.js').numberFormatter(...how)(value);
 
 /**

@@ -15,7 +15,7 @@ const LOCALES = {
 /**
  * @param {unknown} locales
  * @param {import('./locale.js').Options} options
- * @returns {(value: number) => string}
+ * @returns {(value: number | bigint) => string}
  */
 export function numberFormatter(locales, options = {}) {
   const symbols = findLocale(LOCALES, locales, 'Numbers can be in en-US, en-GB or ja-JP.');
@@ -46,15 +46,16 @@ export function numberFormatter(locales, options = {}) {
     throw new RangeError('maximumFractionDigits value is out of range.');
   }
 
-  /** @param {number} value */
+  /** @param {number | bigint} value */
   const unsigned = (value) => {
-    if (!Number.isFinite(value)) return Number.isNaN(value) ? 'NaN' : '∞';
+    if (Number.isNaN(value)) return 'NaN';
+    if (value === Infinity || value === -Infinity) return '∞';
     const [digits, fraction] = digitsOf(value, least, most, style === 'percent' ? 2 : 0);
     const whole = digits.padStart(minimumIntegerDigits, '0');
     return (useGrouping ? withGrouping(whole) : whole) + (fraction && `.${fraction}`);
   };
   return (given) => {
-    const value = Number(given);
+    const value = typeof given === 'bigint' ? given : Number(given);
     const sign = value < 0 || Object.is(value, -0) ? '-' : '';
     return sign + prefix + unsigned(value) + (style === 'percent' ? '%' : '');
   };

@@ -18,6 +18,7 @@ export function installPolyfills() {
   replaceLocaleMethod(Date.prototype, 'toLocaleDateString', 'dateOnly');
   replaceLocaleMethod(Date.prototype, 'toLocaleTimeString', 'timeOnly');
   replaceLocaleMethod(Number.prototype, 'toLocaleString', 'number');
+  replaceLocaleMethod(BigInt.prototype, 'toLocaleString', 'number');
   replaceLocaleMethod(String.prototype, 'localeCompare', 'compare');
 
   /** @param {number} month */
