@@ -180,3 +180,14 @@ test('a test event says first which destinations would run, and runs only those'
   await sees(page.locator('.timeline'), 'job: attempt 1 succeeded');
   assert.equal(inbox.read('runs'), 'run\n');
 });
+
+test('a test event is not promised to a destination that has a filter', async (t) => {
+  const picky = command('github', 'true', 'filter = "false"').replace('job', 'picky');
+  const inbox = await Inbox.serve(t, GITHUB + command('github', 'true') + picky);
+  const page = await open(t, inbox, '#/sources');
+  const dialog = page.getByRole('dialog');
+  await press(page, 'Send a test event');
+  await sees(dialog, 'It would run at job. It would run at picky only if the filter takes it.');
+  await dialog.getByRole('button', { name: 'Send', exact: true }).click();
+  await sees(page.locator('.timeline'), 'job: attempt 1 succeeded');
+});

@@ -11,13 +11,17 @@ import { button, callout } from './widgets.js';
 /** @import { TestEvent } from '../lib/types.js' */
 
 /** @param {TestEvent} preview */
-function effect({ quarantine, destinations }) {
+function effect({ quarantine, destinations, filtered }) {
   if (quarantine) {
     const title = h('strong', {}, t('It would be quarantined, so nothing would run.'));
     return callout('plain', 'shield', title, quarantine.note);
   }
   if (destinations.length === 0) return callout('plain', 'minus', t('No destination would run.'));
-  const title = t('It would run at {names}.', { names: destinations.join(', ') });
+  const certain = destinations.filter((name) => !filtered.includes(name));
+  const title = [
+    certain.length > 0 && t('It would run at {names}.', { names: certain.join(', ') }),
+    ...filtered.map((name) => t('It would run at {name} only if the filter takes it.', { name })),
+  ].filter(Boolean).join(' ');
   const warning = t('They treat it as a real event.');
   return callout('warn', 'warning', h('strong', {}, title), warning);
 }

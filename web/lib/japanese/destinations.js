@@ -51,6 +51,8 @@ export default {
   'It would be quarantined, so nothing would run.': '隔離されるため、何も実行されません。',
   'No destination would run.': '実行される配信先はありません。',
   'It would run at {names}.': '{names} で実行されます。',
+  'It would run at {name} only if the filter takes it.':
+    '{name} では、フィルターを通った場合にだけ実行されます。',
   'They treat it as a real event.': '配信先は本物のイベントとして扱います。',
   Send: '送信',
 };
