@@ -6,6 +6,7 @@
 #include "store/event_states.h"
 #include "store/payloads.h"
 #include "worker/router.h"
+#include "worker/script_calls.h"
 
 namespace ukebako::worker {
 
@@ -23,13 +24,18 @@ std::optional<Trial> try_event(store::Readers& readers, ConfiguredDestination& d
 
   const std::string& name = destination.settings().name;
   event->source = current_name(destination.config(), event->source);
-  const RoutingDecision decision = route(destination.config(), *event, name);
+  const bool is_script_call = event->source == kScriptSource;
+  const auto route_call = [&](store::Connection& db) {
+    return route_script_call(db, destination.config(), number, name);
+  };
+  const RoutingDecision decision =
+      is_script_call ? readers.read(route_call) : route(destination.config(), *event, name);
   if (!decision.objections.empty())
     return Trial{not_taken, decision.objections[0].note.text() + '.'};
   if (decision.destinations.empty()) return Trial{not_taken, decision.note};
 
   const std::string message_id = routed_message_id(destination.config(), *state, name);
-  if (destination.settings().filter) {
+  if (destination.settings().filter && !is_script_call) {
     const auto filtered = destination.filter().filter({*event, message_id});
     if (!filtered) return Trial{failed, filtered.error().stored_summary()};
     if (const std::optional<std::string>& value = filtered->refusal) {

@@ -66,6 +66,8 @@ test("a firing is an event with Google's event object, for its script alone", as
     second: due.getUTCSeconds(),
   });
 
+  assert.match((await inbox.cli(['try', 'app', '1'])).stdout, /^Event 1: taken\./);
+  assert.match((await inbox.cli(['try', 'other', '1'])).stdout, /not taken.*only to the script/);
   assert.match((await inbox.cli(['replay', '1'])).stdout, /Queued for a replay at app\./);
   const elsewhere = await inbox.cli(['replay', '1', '--destination', 'other']);
   assert.match(elsewhere.stderr, /only to the script that it was for/);
