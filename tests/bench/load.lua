@@ -1,7 +1,7 @@
 -- For wrk, with one thread. Sends the request in a file, with a fresh UUID in place of {id}. When
 -- the time is up it waits for the replies that are still due, so that the number of events stored
 -- can be held against the number acknowledged exactly. Its last line is JSON.
--- Arguments: FILE SECONDS SEED random|timed
+-- Arguments: FILE SECONDS SEED random|timed [REQUESTS-A-SECOND]
 local ffi = require('ffi')
 ffi.cdef([[
   struct timespec { long seconds, nanoseconds; };
@@ -29,11 +29,21 @@ local before, after, seconds, start_of_id, started, worker
 
 function setup(thread) worker = thread end
 
+-- Gives each request the next moment of an even series, in milliseconds from now.
+local function pace(rate)
+  local due
+  return function()
+    due = (due or now()) + 1 / rate
+    return math.max(0, math.floor((due - now()) * 1000))
+  end
+end
+
 function init(args)
   before, after = assert(io.open(args[1], 'rb')):read('*a'):match('^(.-){id}(.*)$')
   seconds = tonumber(args[2])
   math.randomseed(tonumber(args[3]))
   start_of_id = assert(STARTS[args[4]])
+  delay = args[5] and pace(tonumber(args[5]))
   -- wrk asks for one request only to look at it.
   sent, answered, acknowledged, elapsed = -1, 0, 0, 0
 end

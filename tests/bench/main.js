@@ -15,10 +15,12 @@ import { intake, slowDisk, tls } from './parts/intake.js';
 import { retention } from './parts/retention.js';
 import { script } from './parts/script.js';
 import { huge, pages } from './parts/stored.js';
+import { wholePath } from './parts/whole_path.js';
 import { chart, markdown, table } from './support/report.js';
 
 // Each resolves to a list of measures.
 const PARTS = {
+  'whole-path': wholePath,
   intake,
   'slow-disk': slowDisk,
   tls,

@@ -6,6 +6,11 @@ import { selfSigned } from '../../e2e/support/self_signed.js';
 import { inTurns, measure, median, ratio } from '../support/measure.js';
 import { ceiling, express, round, ukebako, using, webhook } from '../support/servers.js';
 
+const TARGETS = {
+  1024: { webhook: { atLeast: 2.5 }, express: { atLeast: 5 }, written: { atMost: 8 } },
+  8192: { webhook: { atLeast: 3 }, written: { atMost: 22 } },
+};
+
 const turn = (start, load) => () => using(start(), (server) => round(server, load));
 
 const rates = (results, setting) =>
@@ -26,6 +31,7 @@ async function compareAt(size, options) {
     'bare cpp-httplib': turn(() => ceiling(options), load),
   });
   const ours = results.ukebako;
+  const targets = TARGETS[size] ?? {};
   const against = (name, key) => ratio(ours[key], results[name][key]);
   const each = (key, what, unit, target) =>
     Object.entries(results).map(([name, figures]) =>
@@ -33,16 +39,15 @@ async function compareAt(size, options) {
     );
   return [
     ...rates(results, at),
-    measure(`Rate against webhook, ${at}`, 'x', against('webhook', 'rate'), { atLeast: 2 }),
-    measure(`Rate against Express, ${at}`, 'x', against('Express', 'rate'), {
-      atLeast: size === 1024 ? 5 : undefined,
-    }),
+    measure(`Rate against webhook, ${at}`, 'x', against('webhook', 'rate'), targets.webhook),
+    measure(`Rate against Express, ${at}`, 'x', against('Express', 'rate'), targets.express),
+    measure(`Written for each event, ${at}`, 'KB', ours.written, targets.written),
     ...each('p99', '99th percentile', 'ms'),
     measure(`99th percentile against webhook, ${at}`, 'x', against('webhook', 'p99'), {
       atMost: 1 / 3,
     }),
     ...each('idle', 'idle memory', 'MB', { atMost: 15 }),
-    ...each('peak', 'peak memory', 'MB', { atMost: 40 }),
+    ...each('peak', 'peak memory', 'MB', { atMost: 30 }),
     measure(`Worker done after the last reply, ${at}`, 'ms', ours.lag, { atMost: 200 }),
   ];
 }
@@ -57,7 +62,7 @@ export async function slowDisk({ rounds, seconds, tools }) {
   const env = { LD_PRELOAD: path.join(tools, 'libbench_slow_sync.so') };
   const results = await inTurns(rounds, {
     ukebako: turn(() => ukebako('', { env }), { seconds }),
-    Express: turn(() => express(env), { seconds }),
+    Express: turn(() => express({ env }), { seconds }),
   });
   // A server can commit 100 times a second, and at most one event from each connection each time.
   assert(median(results.Express.rate) <= 100, "Express's syncs were not slowed.");

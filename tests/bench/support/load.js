@@ -31,7 +31,9 @@ export function pushOf(size) {
 }
 
 // Posts one signed push over and over, each time under a fresh id. Every one must be acknowledged.
-export async function flood(origin, { seconds, size = 1024, ids = 'random', reconnect = false }) {
+// With `rate`, no more than that many go in a second.
+export async function flood(origin, load) {
+  const { seconds, size = 1024, ids = 'random', reconnect = false, rate } = load;
   const { body, headers } = github(pushOf(size), { id: '{id}' });
   const head = [
     'POST /webhooks/github HTTP/1.1',
@@ -46,7 +48,7 @@ export async function flood(origin, { seconds, size = 1024, ids = 'random', reco
   const args = [
     ...['--threads=1', `--connections=${CONNECTIONS}`, '--timeout=30s'],
     ...[`--duration=${seconds + 30}s`, `--script=${SCRIPT}`, origin],
-    ...['--', file, `${seconds}`, `${randomInt(2 ** 47)}`, ids],
+    ...['--', file, `${seconds}`, `${randomInt(2 ** 47)}`, ids, ...(rate ? [`${rate}`] : [])],
   ];
   // OpenSSL's own defaults: on a system that prefers P-384, a handshake costs five times as much.
   const { status, stdout, stderr } = await run('wrk', args, { env: { OPENSSL_CONF: os.devNull } });

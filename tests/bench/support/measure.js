@@ -46,6 +46,10 @@ export async function timed(work) {
   return performance.now() - start;
 }
 
+// The bytes that a process has written to files. What it sends on sockets is not among them.
+export const bytesWrittenBy = ({ pid }) =>
+  Number(fs.readFileSync(`/proc/${pid}/io`, 'utf8').match(/^wchar: (\d+)/m)[1]);
+
 // A process's resident memory in MB, now and at its peak.
 export function memoryOf({ pid }) {
   const status = fs.readFileSync(`/proc/${pid}/status`, 'utf8');

@@ -1,5 +1,5 @@
 // The servers that are measured. Each starts afresh, and is { url, process, close }; those that
-// store events also have stored(), their number.
+// store events also have stored() and delivered(), their numbers.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -13,7 +13,7 @@ import { freePort, request, until } from '../../e2e/support/http.js';
 import { Inbox, SECRET } from '../../e2e/support/inbox.js';
 import { github, source } from '../../e2e/support/senders.js';
 import { flood } from './load.js';
-import { memoryOf, timed } from './measure.js';
+import { bytesWrittenBy, memoryOf, timed } from './measure.js';
 
 // Calls `work` with a server, and closes it however that ends.
 export async function using(starting, work) {
@@ -44,7 +44,11 @@ export async function drained(inbox) {
 export async function ukebako(config = '', options = {}) {
   const inbox = await Inbox.serve(null, source('github') + config, options);
   const stored = `SELECT coalesce(sum(n), 0) FROM event_counts WHERE source = 'github'`;
-  return Object.assign(inbox, { stored: () => number(inbox, stored) });
+  const delivered = `SELECT coalesce(sum(n), 0) FROM delivery_counts WHERE status = 'succeeded'`;
+  return Object.assign(inbox, {
+    stored: () => number(inbox, stored),
+    delivered: () => number(inbox, delivered),
+  });
 }
 
 // The same, with an http destination named `app`. `extra` is more lines for it.
@@ -103,12 +107,21 @@ export function webhook() {
   });
 }
 
-export async function express(env) {
+// With `app`, it also forwards each event there.
+export async function express({ env, app } = {}) {
   const script = fileURLToPath(new URL('../express.js', import.meta.url));
-  const command = (port, dir) => [process.execPath, script, port, `${dir}/events.db`, SECRET];
+  const command = (port, dir) => [
+    ...[process.execPath, script, port, `${dir}/events.db`, SECRET],
+    ...(app ? [`${app.url}/webhooks/app`] : []),
+  ];
   const server = await launch(command, { NODE_ENV: 'production', ...env });
-  const count = ['-readonly', `${server.dir}/events.db`, 'SELECT count(*) FROM events'];
-  return { ...server, stored: () => Number(execFileSync('sqlite3', count)) };
+  const ask = (query) => () =>
+    Number(execFileSync('sqlite3', ['-readonly', `${server.dir}/events.db`, query]));
+  return {
+    ...server,
+    stored: ask('SELECT count(*) FROM events'),
+    delivered: ask('SELECT count(*) FROM attempts WHERE status = 200'),
+  };
 }
 
 export async function ceiling({ tools }) {
@@ -128,9 +141,11 @@ export async function round(server, load) {
 
   const before = server.stored?.();
   const warmUp = await flood(server.url, { ...load, seconds: 1 });
+  const writtenBefore = bytesWrittenBy(server.process);
   const { count, rate, p99 } = await flood(server.url, load);
   const worker = server instanceof Inbox && { lag: await timed(() => drained(server)) };
   if (server.stored)
     assert.equal(server.stored() - before, warmUp.count + count, 'Events are lost.');
-  return { rate, p99, idle, peak: memoryOf(server.process).peak, ...worker };
+  const written = (bytesWrittenBy(server.process) - writtenBefore) / count / 1024;
+  return { rate, p99, written, idle, peak: memoryOf(server.process).peak, ...worker };
 }
