@@ -4,6 +4,8 @@
 
 #include <array>
 #include <bit>
+#include <cstdint>
+#include <cstring>
 #include <optional>
 
 #include "base/message.h"
@@ -36,6 +38,19 @@ std::optional<char32_t> take_character(std::string_view& bytes) {
   return value;
 }
 
+// Up to the first byte that starts no character. ASCII is passed a word at a time.
+std::size_t valid_length(std::string_view bytes) {
+  constexpr std::uint64_t kHighBits = 0x8080'8080'8080'8080;
+  for (std::string_view rest = bytes;;) {
+    for (std::uint64_t word = 0; rest.size() >= sizeof word; rest.remove_prefix(sizeof word)) {
+      std::memcpy(&word, rest.data(), sizeof word);
+      if ((word & kHighBits) != 0) break;
+    }
+    const std::size_t length = bytes.size() - rest.size();
+    if (rest.empty() || !take_character(rest)) return length;
+  }
+}
+
 bool is_terminal_control(char32_t c) {
   return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
          (c >= 0x2066 && c <= 0x2069);
@@ -48,18 +63,18 @@ std::string_view without_bom(std::string_view text) {
   return text.starts_with(kBom) ? text.substr(kBom.size()) : text;
 }
 
-bool is_utf8(std::string_view bytes) {
-  while (!bytes.empty()) {
-    if (!take_character(bytes)) return false;
-  }
-  return true;
-}
+bool is_utf8(std::string_view bytes) { return valid_length(bytes) == bytes.size(); }
 
 std::string to_utf8(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());
-  while (!bytes.empty()) append_utf8(text, take_character(bytes).value_or(kReplacement));
-  return text;
+  for (;;) {
+    const std::size_t length = valid_length(bytes);
+    text += bytes.substr(0, length);
+    if (length == bytes.size()) return text;
+    append_utf8(text, kReplacement);
+    bytes.remove_prefix(length + 1);
+  }
 }
 
 void append_utf8(std::string& text, char32_t code_point) {
