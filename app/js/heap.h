@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/units.h"
+#include "js/arena.h"
 
 namespace ukebako::js {
 
@@ -24,7 +25,7 @@ class Heap {
   void* reallocate(void* memory, std::size_t size);
   static std::size_t usable_size(const void* memory);
 
-  std::size_t used() const { return used_; }
+  std::size_t used() const { return arena_.used() + used_; }
 
   // Whether the limit was ever passed. A little more is granted even so, which lets the run end
   // at its next check instead of in the middle of an allocation.
@@ -36,21 +37,26 @@ class Heap {
   void restore_snapshot();
 
  private:
-  struct alignas(std::max_align_t) Block {
+  // For what the arena does not take. Its size comes last, as in the arena.
+  struct Block {
     Block* previous;
-    Block* next;       // null in a block of the snapshot
-    std::size_t size;  // with this header
+    Block* next;  // null in a block of the snapshot
+    std::size_t padding = 0;
+    std::size_t size = 0;  // without this header
   };
 
+  void* allocate(std::size_t size);
+  void* reallocate_block(Block* old, std::size_t size);
   void free_linked_blocks();
   void link(Block* block);
   void unlink(Block* block);
 
   const std::size_t limit_;
-  std::size_t used_ = 0;
+  Arena arena_;
+  std::size_t used_ = 0;  // by blocks
   std::size_t peak_ = 0;
   bool exhausted_ = false;
-  Block sentinel_{&sentinel_, &sentinel_, 0};
+  Block sentinel_{&sentinel_, &sentinel_};
   std::vector<Block*> snapshot_blocks_;
   std::string snapshot_;  // their bytes, in that order
 };
