@@ -107,8 +107,9 @@ void Channel::send(Message::Type type, std::string_view text, const List& values
   const Length length = encoder.out.size();
   std::memcpy(encoder.out.data(), &length, sizeof length);
 
-  for (std::string_view rest = encoder.out;;) {
-    const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+  for (std::string_view rest = encoder.out;; wait_for(POLLOUT)) {
+    const ssize_t count =
+        ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     rest.remove_prefix(std::max<ssize_t>(count, 0));
     if (rest.empty() || !can_continue(count) || !keep_waiting()) return;
   }
@@ -119,7 +120,9 @@ std::optional<Message> Channel::receive(KeepWaiting keep_waiting) const {
   std::array<char, 16 * kKiB> chunk;
   std::string bytes;
   for (Length length = kMaxLength;;) {
-    const ssize_t count = recv(socket_.get(), chunk.data(), chunk.size(), 0);
+    // A wait in recv() would also be woken each time that the other end reads.
+    wait_for(POLLIN);
+    const ssize_t count = recv(socket_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT);
     if (!can_continue(count)) return std::nullopt;
     bytes.append(chunk.data(), std::max<ssize_t>(count, 0));
     if (bytes.size() >= sizeof length) {
@@ -132,6 +135,11 @@ std::optional<Message> Channel::receive(KeepWaiting keep_waiting) const {
   }
   Decoder decoder{std::string_view(bytes).substr(sizeof(Length))};
   return Message{decoder.get<Message::Type>(), decoder.text(), decoder.list(0)};
+}
+
+void Channel::wait_for(short event) const {
+  pollfd watched{socket_.get(), event};
+  poll(&watched, 1, check_interval_ ? static_cast<int>(check_interval_->count()) : -1);
 }
 
 void Channel::stop_sending() const { shutdown(socket_.get(), SHUT_WR); }

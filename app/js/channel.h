@@ -29,10 +29,11 @@ struct Message {
 
 class Channel {
  public:
-  // Asked when the socket's own timeout passes, and between the chunks of a long message.
+  // Asked at each `check_interval` of a wait, and between the chunks of a long message.
   using KeepWaiting = FunctionRef<bool()>;
 
-  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
+  explicit Channel(Descriptor socket, std::optional<Duration> check_interval = std::nullopt)
+      : socket_(std::move(socket)), check_interval_(check_interval) {}
 
   // Does nothing once the other end has gone, which receive() then finds.
   void send(Message::Type type, std::string_view text, const List& values,
@@ -45,7 +46,10 @@ class Channel {
   bool is_open() const;
 
  private:
+  void wait_for(short event) const;
+
   Descriptor socket_;
+  std::optional<Duration> check_interval_;
 };
 
 }  // namespace ukebako::js

@@ -23,7 +23,7 @@ namespace {
 
 constexpr Duration kStartAllowance = 1s;
 constexpr Duration kReportGrace = 250ms;  // for an interrupted run to send its stack
-constexpr timeval kDeadlineCheckInterval = {.tv_sec = 0, .tv_usec = 25'000};
+constexpr Duration kDeadlineCheckInterval = 25ms;
 
 // Unlike its path, this is still the running executable after an upgrade has replaced the file.
 constexpr const char* kOwnExecutable = "/proc/self/exe";
@@ -103,7 +103,8 @@ Message answer_host_call(Host* host, const Message& call) {
 
 class ProcessPool::Process {
  public:
-  explicit Process(const Program& program) : program_(program), channel_(spawn()) {}
+  explicit Process(const Program& program)
+      : program_(program), channel_(spawn(), kDeadlineCheckInterval) {}
   ~Process() { kill_and_wait(); }
 
   bool is_usable() const { return pid_ != 0 && channel_.is_open(); }
@@ -134,9 +135,6 @@ class ProcessPool::Process {
     const Descriptor theirs(ends[1]);
     const Descriptor null(open("/dev/null", O_WRONLY | O_CLOEXEC));
     if (!null) throw std::system_error(errno, std::generic_category());
-    for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-      setsockopt(ours.get(), SOL_SOCKET, option, &kDeadlineCheckInterval, sizeof(timeval));
-    }
     pid_ = spawn_process(kOwnExecutable,
                          {.arguments = {program_.library.process_name},
                           .environment = child_environment(program_.time_zone),
