@@ -12,6 +12,7 @@ import { forwarding } from './parts/forwarding.js';
 import { grid } from './parts/grid.js';
 import { HEAVY_OPERATIONS, heavy } from './parts/heavy.js';
 import { intake, slowDisk, tls } from './parts/intake.js';
+import { jetstream } from './parts/jetstream.js';
 import { retention } from './parts/retention.js';
 import { script } from './parts/script.js';
 import { huge, pages } from './parts/stored.js';
@@ -28,6 +29,7 @@ const PARTS = {
   huge,
   retention,
   forwarding,
+  jetstream,
   expressions,
   script,
   grid,
