@@ -23,7 +23,7 @@ data_dir = {data_dir}
 listen = "127.0.0.1:8470"
 # public_url = "https://hooks.example.com"  # as they reach it, through a proxy or a tunnel
 
-[admin]  # the web page and the API; `ukebako login` prints a link that signs in
+[admin]  # the web UI and the API; `ukebako login` prints a link that signs in
 listen = "127.0.0.1:8471"
 
 )";

@@ -128,7 +128,7 @@ Exit run_verify(const Arguments& arguments) {
 const Registration kVerify({
     .name = "verify",
     .group = Group::test,
-    .summary = "Judge a captured request's signature and timestamp, and name the cause if it fails",
+    .summary = "Check a captured request's signature and timestamp, and name the cause if it fails",
     .example = "ukebako verify github --body-file push.json --header 'X-Hub-Signature-256: "
                "sha256=7571...'\n"
                "ukebako verify stripe --body-file event.json --header \"$(cat headers.txt)\" "
