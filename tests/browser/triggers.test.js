@@ -4,7 +4,7 @@ import { test } from 'node:test';
 
 import { Inbox } from '../e2e/support/inbox.js';
 import { replying } from '../e2e/support/scripts.js';
-import { assertAccessible, go, open, press, sees } from './support/browser.js';
+import { assertAccessible, go, hasTexts, open, press, sees } from './support/browser.js';
 
 const CODE = `function doPost() {}
   function digest() {}
@@ -38,6 +38,22 @@ test('a function is run from the page, and its trigger shows its runs', async (t
     inbox.events().map((event) => event.event_type),
     ['setUp', 'digest'],
   );
+});
+
+test('if the answer is lost, the dialog says that the function may have run', async (t) => {
+  const inbox = await serve(t);
+  const page = await open(t, inbox, '#/destinations');
+  await press(page, 'Run a function…');
+  await page.getByLabel('Function', { exact: true }).fill('digest');
+  await page.route('**/run', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await press(page, 'Run');
+  await sees(page, 'Cannot reach ukebako. It may have been done all the same.');
+  assert.equal(inbox.events().length, 1);
+
+  // That fault is not shown as the result of the next try.
+  await page.route('**/run', () => {});
+  await press(page, 'Run');
+  await hasTexts(page.locator('dialog .fault'), ['']);
 });
 
 test('in Japanese', async (t) => {

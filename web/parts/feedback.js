@@ -1,5 +1,5 @@
 // Toasts and dialogs.
-import { messageOf } from '../lib/api.js';
+import { isUnreachable, messageOf } from '../lib/api.js';
 import { h, render, submitted } from '../lib/dom.js';
 import { t } from '../lib/i18n.js';
 import { icon } from './icons.js';
@@ -44,6 +44,15 @@ export function closeDialogs() {
 }
 
 /**
+ * A request that got no answer may still have arrived.
+ * @param {unknown} error
+ */
+const faultOf = (error) => [
+  messageOf(error),
+  isUnreachable(error) && ` ${t('It may have been done all the same. Check before you repeat it.')}`,
+];
+
+/**
  * @typedef {object} Confirmation
  * @property {string} label
  * @property {(fields: FormData) => Promise<unknown>} run An error shows in the dialog.
@@ -63,7 +72,8 @@ export function openDialog(title, content, confirmation) {
   const onsubmit = submitted(async (fields) => {
     if (!confirmation) return;
     confirm.disabled = true;
-    await confirmation.run(fields).then(close, (error) => render(fault, messageOf(error)));
+    render(fault, null);
+    await confirmation.run(fields).then(close, (error) => render(fault, faultOf(error)));
     confirm.disabled = false;
   });
   const buttons = [

@@ -1,6 +1,8 @@
 // Errors and standing problems, in Japanese.
 export default {
   'Cannot reach ukebako.': 'ukebako に接続できません。',
+  'It may have been done all the same. Check before you repeat it.':
+    '操作はすでに実行されている可能性があります。確認してからやり直してください。',
   'The page keeps trying.': '自動で再試行しています。',
   'The reload failed, so the old configuration is still in force.':
     '再読み込みに失敗しました。以前の設定のまま動作しています。',
