@@ -1,6 +1,7 @@
 // `run`: calls a function of a script through the running server, and waits for its end.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
 #include <thread>
 
@@ -15,13 +16,32 @@ namespace ukebako::cli {
 namespace {
 
 constexpr Duration kPollWhileFunctionRuns = 100ms;
+constexpr int kPollsPerPauseCheck = 10;
+
+bool is_script_paused(const AdminClient& client, const Json& name) {
+  const Json reply = Json::parse(client.call("GET", "/api/destinations"));
+  const Json& all = reply.at("destinations");
+  return std::any_of(all.begin(), all.end(), [&](const Json& destination) {
+    return destination.at("name") == name && destination.at("state") == "paused";
+  });
+}
 
 // The event, once its delivery has ended or waits for a retry.
 Json await_end_of_run(const AdminClient& client, const std::string& event) try {
-  for (;; std::this_thread::sleep_for(kPollWhileFunctionRuns)) {
+  bool has_told_of_pause = false;
+  for (int polls = 1;; ++polls, std::this_thread::sleep_for(kPollWhileFunctionRuns)) {
     Json detail = Json::parse(client.call("GET", "/api/events/" + event));
     const Json& delivery = detail.at("deliveries").at(0);
     if (!delivery.at("finished_at").is_null() || !delivery.at("due_at").is_null()) return detail;
+    if (!has_told_of_pause && polls % kPollsPerPauseCheck == 0 &&
+        delivery.at("status") == "pending" &&
+        is_script_paused(client, delivery.at("destination"))) {
+      has_told_of_pause = true;
+      std::cerr << fmt::format(
+          "The script has been paused, so event {0} waits until it is resumed. "
+          "`ukebako cancel {0}` ends the run.\n",
+          event);
+    }
   }
 } catch (const AdminException& error) {
   throw ExitException(

@@ -1,5 +1,7 @@
 // Timed functions, ScriptApp's triggers and `ukebako run`.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { test } from 'node:test';
 
 import { receiver, until } from './support/http.js';
@@ -174,6 +176,29 @@ test('`run` waits, prints the log, and tells a failure by its status', async (t)
   await inbox.cli(['pause', 'app']);
   await refuses(['app', 'setUp'], /app is paused/);
   assert.equal(inbox.events().length, 5);
+});
+
+test('`run` says when a pause keeps it waiting, and goes on after it', async (t) => {
+  let release;
+  const gate = await receiver(t, () => new Promise((resolve) => (release = resolve)));
+  const code = `${CODE}\nfunction hold() { UrlFetchApp.fetch('${gate.url}'); }`;
+  const inbox = await serve(t, 'allow_private = true', code);
+  await inbox.api('/api/destinations/app/run', { json: { function: 'hold' } });
+  await until(() => release);
+
+  const child = spawn(inbox.executable, ['run', 'app', 'setUp'], { cwd: inbox.dir });
+  t.after(() => child.kill());
+  const closed = once(child, 'close');
+  let stderr = '';
+  child.stderr.on('data', (text) => (stderr += text));
+  await until(() => inbox.events().length === 2);
+  await inbox.cli(['pause', 'app']);
+  release(200);
+  await until(() => stderr.includes('paused, so event 2 waits'));
+
+  await inbox.cli(['resume', 'app']);
+  assert.equal((await closed)[0], 0);
+  assert.match(stderr, /^The script has been paused.*\nEvent 2: setUp returned\.\n$/);
 });
 
 test('`run` finds a function however the script defines it', async (t) => {
