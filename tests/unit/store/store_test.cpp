@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include <array>
 #include <catch2/catch.hpp>
 #include <future>
 #include <latch>
@@ -77,6 +78,36 @@ TEST_CASE_METHOD(OpenStore, "A job that throws is undone alone") {
   for (int i = 0; i < kJobs; ++i) CHECK(results[i].get() == (i % 2 == 0));
   CHECK(ask("SELECT count(*) || ' ' || sum(received_at % 2) FROM tombstones") == "20 0");
   CHECK_FALSE(store->health().error);
+}
+
+// Callers that come back at once meet batches that are under way, and join them.
+TEST_CASE_METHOD(OpenStore, "In a stream of jobs, just those that were told so are stored") {
+  const bool is_disk_low = GENERATE(false, true);
+  if (is_disk_low) store->set_min_free_space(std::numeric_limits<std::size_t>::max());
+  constexpr int kCallers = 8;
+  constexpr int kJobs = 400;
+  const auto kind_of = [](int job) { return job % 3 == 0 ? WriteKind::work : WriteKind::intake; };
+  const auto throws = [](int job) { return job % 7 == 0; };
+  std::array<bool, kJobs> was_told{};
+  const auto call = [&](int first) {
+    for (int job = first; job < kJobs; job += kCallers) {
+      const auto insert = [&](Connection& db) {
+        db.execute("INSERT INTO tombstones VALUES (?, 's', ?, NULL)", std::to_string(job), job);
+        if (throws(job)) throw std::runtime_error("its own");
+      };
+      was_told.at(job) = static_cast<bool>(store->write(insert, kind_of(job)));
+    }
+  };
+  std::array<std::future<void>, kCallers> callers;
+  for (int i = 0; i < kCallers; ++i) callers.at(i) = std::async(std::launch::async, call, i);
+  for (std::future<void>& caller : callers) caller.get();
+
+  for (int job = 0; job < kJobs; ++job) {
+    const bool is_stored = !throws(job) && (!is_disk_low || kind_of(job) == WriteKind::work);
+    CHECK(was_told.at(job) == is_stored);
+    CHECK(ask("SELECT count(*) FROM tombstones WHERE received_at = " + std::to_string(job)) ==
+          (is_stored ? "1" : "0"));
+  }
 }
 
 TEST_CASE_METHOD(OpenStore, "A full database refuses events, and takes them once there is room") {
