@@ -276,3 +276,15 @@ test('what is typed or pasted never goes astray when rows go or a save fails', a
   await until(async () => String(await items.allInnerTexts()) === 'a,c,d,e');
   assert.equal(await page.getByRole('button', { name: 'Delete rows' }).isEnabled(), false);
 });
+
+test('what is typed into the only row is shown again if that row goes meanwhile', async (t) => {
+  const { inbox, page, dialog, cell, rows } = await scene(t, 'Item,State\nbolt,');
+  await cell(0, 1).click();
+  await page.keyboard.type('mine');
+  const [{ id, texts }] = await rows();
+  await edit(inbox, 'office', SHEET, { delete: [{ row: id, from: texts }] });
+  await sees(page, 'No rows yet.');
+  await page.keyboard.press('Enter');
+  await sees(dialog, 'This row was deleted.');
+  await sees(dialog, 'mine');
+});

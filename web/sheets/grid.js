@@ -136,8 +136,8 @@ export class Grid {
    */
   select({ index, column }, isExtending = false) {
     const { count, sheet } = this.#rows;
+    this.#editor.commit(); // Also if the last row has gone, so that the person is told.
     if (count === 0) return;
-    this.#editor.commit();
     const cursor = { index: clamp(index, count - 1), column: clamp(column, sheet.columns - 1) };
     this.#selection = { anchor: (isExtending && this.#selection?.anchor) || cursor, cursor };
     this.#scroller.reveal(cursor.index);
