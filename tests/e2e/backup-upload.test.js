@@ -8,7 +8,7 @@ import path from 'node:path';
 import test from 'node:test';
 
 import { freePort, receiver, request, until } from './support/http.js';
-import { Inbox, ROOT, run } from './support/inbox.js';
+import { ADMIN_TOKEN, EXECUTABLE, Inbox, ROOT, run } from './support/inbox.js';
 import { source } from './support/senders.js';
 
 async function metric(inbox, name) {
@@ -120,12 +120,34 @@ url = "${app.url}"\nallow_private = true\nsecret = { file = "test.secret" }\n`;
   assert.equal(plain.status, 1, 'nothing is stored unencrypted');
 
   for (const lost of [inbox.dir, `${minio.dir}/backups`]) fs.rmSync(lost, { recursive: true });
-  await restic('restore', 'latest', '--target', `${minio.dir}/restored`);
-  fs.cpSync(`${minio.dir}/restored${inbox.dir}`, inbox.dir, { recursive: true });
-  const backups = `${minio.dir}/restored${minio.dir}/backups`;
-  const restored = await inbox.cli(['restore', path.join(backups, fs.readdirSync(backups)[0])]);
-  assert.equal(restored.status, 0, restored.stderr);
-  await inbox.start();
+  // The new machine has run with a starter configuration, as it does once it is installed.
+  inbox.write('admin.token', ADMIN_TOKEN);
+  inbox.configure(source('starter', 'github').replace('test.secret', 'admin.token'));
+  const options = ['--fallback', inbox.path('data/fallback.toml')];
+  await inbox.start({ options });
+  await inbox.stop();
+
+  // Without the lines that need root and systemd.
+  const places = {
+    '/tmp/restored': `${minio.dir}/restored`,
+    '/etc/ukebako': inbox.dir,
+    '/etc': path.dirname(inbox.dir),
+    '/var/backups/ukebako': `${minio.dir}/backups`,
+    '/var/lib/ukebako': inbox.path('data'),
+  };
+  const steps = guide
+    .match(/After a lost machine[^]*?```sh\n([^`]*)```/)[1]
+    .replace(/^(systemctl|chown) .*/gm, '')
+    .replace(RegExp(Object.keys(places).join('|'), 'g'), (place) => places[place])
+    .replace(/^ukebako /gm, `${EXECUTABLE} `);
+  const restored = await run('sh', ['-ec', steps], {
+    cwd: inbox.dir,
+    env: { ...env, RESTIC_REPOSITORY: repository, RESTIC_CACHE_DIR: `${minio.dir}/cache` },
+  });
+  assert.equal(restored.status, 0, restored.stdout + restored.stderr);
+  // Or an error in the restored file would put the events under the starter's retention.
+  assert.doesNotMatch(inbox.read('data/fallback.toml'), /starter/);
+  await inbox.start({ options });
   await inbox.cli(['resume', 'app']);
   await send('{"order":"after"}');
   await inbox.settled();
