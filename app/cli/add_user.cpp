@@ -1,6 +1,8 @@
 // `add user`: a teammate, without writing TOML.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/crypto.h"
 #include "base/encoding.h"
 #include "base/json_view.h"
@@ -42,6 +44,20 @@ role = "{1}"  # admin, viewer or sheets
   return block;
 }
 
+// No error, since an import can make a book. But a mistyped name would only give an empty page.
+void warn_of_unused_books(const std::string& config_path, const std::string& name) {
+  const auto file = config::read_config_file(config_path);
+  const auto config = file ? config::read_draft(*file, config::Secrets::none()).config : nullptr;
+  if (!config || !config->admin.users.contains(name)) return;
+  for (const std::string& book : config->admin.users.at(name).books) {
+    const auto uses_book = [&](const auto& entry) { return entry.second.uses_book(book); };
+    if (std::ranges::any_of(config->destinations, uses_book)) continue;
+    print_line(fmt::format(
+        "No destination uses the book {}. Check its spelling and letter case in `books`.",
+        in_quotes(book)));
+  }
+}
+
 Exit add_user(const Arguments& arguments) {
   const auto config = load_configuration(arguments, {"data_dir", "admin.public_url"});
   const std::string name = must(config::parse_name(arguments.get("NAME")), Exit::misused);
@@ -50,6 +66,7 @@ Exit add_user(const Arguments& arguments) {
   }
   append_block(configuration_path(arguments),
                user_block(name, role_argument(arguments), arguments));
+  warn_of_unused_books(configuration_path(arguments), name);
   print_line(fmt::format(R"(To apply it: ukebako reload
 Then make a link, and send it to {0}. It signs one browser in, within 15 minutes:
   ukebako login --user {0}

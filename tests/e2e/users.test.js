@@ -71,6 +71,7 @@ test('mistakes in a user are errors that name the cause', async (t) => {
     [user('oncall', 'admin') + user('twin', 'viewer'), /twin\.token: .*same token .* oncall/],
     [user('root', 'viewer'), /same token .* admin/],
     [user('viewer', 'admin'), /cannot name a user/],
+    [user('oncall', 'admin') + user('support', 'viewer').replace('support', 'Oncall'), /letter case/],
     [user('oncall', 'admin').replace('oncall', '"on call"'), /cannot be a name/],
     [user('oncall', 'owner'), /role: .*sheets, viewer, admin/],
     [user('support', 'sheets'), /books/],
@@ -108,6 +109,8 @@ test('the recipes for adding a teammate, replacing their token and removing them
   const add = 'add user sales --role sheets --books'.split(' ');
   const { stdout, stderr } = await inbox.cli([...add, 'enquiries, 問い合わせ "2"']);
   assert.match(stdout, /ukebako reload[^]*ukebako login --user sales/, stderr);
+  assert.equal(stdout.match(/No destination uses the book .*/g).length, 1);
+  assert.match(stdout, /No destination uses the book "問い合わせ/);
   const token = inbox.read('sales.token').trim();
   assert(!stdout.includes(token));
   assert.equal(fs.statSync(inbox.path('sales.token')).mode & 0o777, 0o600);

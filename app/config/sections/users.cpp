@@ -80,6 +80,12 @@ void read_user(const Setting& setting, Admin& admin) {
                               "{name} cannot name a user: admin and viewer belong to `token` and "
                               "`viewer_token`, and sender and system stand for what no user did.",
                               in_quotes(user.name)));
+  } else if (std::ranges::any_of(keys_of(admin.users), is_its_name)) {
+    // The audit log's filter would take them for one person.
+    setting.add_error(Message("user.same_name",
+                              "{name} differs from another user's name only in letter case. "
+                              "Choose another name.",
+                              in_quotes(user.name)));
   }
   const Setting token = table["token"].required(R"({ file = "NAME.token" })");
   user.tokens = read_tokens(token, setting.context().is_full());
