@@ -93,13 +93,18 @@ Json counts_by_name(const std::map<E, std::int64_t>& counts) {
 }
 
 Response selection_reply(const BulkJob& job) {
+  const auto rows_json = [](const auto& entry) {
+    return Json{
+        {"book", entry.first.first}, {"sheet", entry.first.second}, {"count", entry.second}};
+  };
   return api_response({{"count", job.count},
                        {"matched", job.matched},
                        {"up_to", job.up_to},
                        {"job", job.state == BulkState::selected ? Json() : Json(job.id)},
                        {"selection", job.selection},
                        {"kinds", counts_by_name(job.kinds)},
-                       {"rows", job.rows}});
+                       {"rows", job.rows},
+                       {"rows_by_sheet", array_of(job.rows_by_sheet, rows_json)}});
 }
 
 Response act_on_query(const ApiCall& call) {

@@ -36,12 +36,16 @@ Response show_remains(const ApiCall& call) {
   const auto values = [](const auto& entry) {
     return Json{{"destination", entry.first}, {"count", entry.second}};
   };
+  const auto name = [](const auto& sheet) {
+    return Json{{"book", sheet.first}, {"sheet", sheet.second}};
+  };
   const std::optional<config::Backup>& backup = call.config.backup;
   return api_response(
       {{"has_words", !words.empty()},
        {"events", {{"count", remains.events.count}, {"numbers", remains.events.first}}},
        {"rows", remaining_rows_json(remains.rows)},
        {"replaced_sheets", remaining_rows_json(remains.replaced_rows)},
+       {"sheet_names", array_of(remains.sheet_names, name)},
        {"script_values", array_of(remains.script_values, values)},
        {"entities", remains.entities},
        {"backups", backup ? files_named(backup->dir, "ukebako-") : std::vector<std::string>()},

@@ -137,8 +137,7 @@ Exit run_bulk_action(ActionKind kind, const Arguments& arguments, Json request) 
   }
   const bool is_erasure = kind == ActionKind::erase;
   if (is_erasure && found.at("rows") != 0) {
-    print_line(fmt::format("They added {} to sheets. Those go too, except for headings.",
-                           counted(found.at("rows"), "row")));
+    print(added_rows_text(found));
   } else if (is_erasure && found.at("count") == 0) {
     print_line("Erasing still wipes the bytes of what was deleted earlier.");
   }

@@ -32,6 +32,9 @@ std::vector<std::string> holders_of_words(const Json& remains) {
     lines.push_back(
         fmt::format("In the sheet {}, {}", book_and_sheet(rows), counted_numbers(rows, "row")));
   }
+  for (const Json& sheet : remains.at("sheet_names")) {
+    lines.push_back("The name of the sheet " + book_and_sheet(sheet));
+  }
   for (const Json& values : remains.at("script_values")) {
     lines.push_back(fmt::format("{} of the destination {}",
                                 counted(values.at("count"), "script value"),
@@ -71,6 +74,18 @@ std::string list_under(std::string_view heading, const std::vector<std::string>&
 }
 
 }  // namespace
+
+// By sheet, since a script that builds a sheet anew has added other people's rows too.
+std::string added_rows_text(const Json& selection) {
+  std::vector<std::string> lines;
+  for (const Json& rows : selection.at("rows_by_sheet")) {
+    lines.push_back(
+        fmt::format("In the sheet {}, {}", book_and_sheet(rows), counted(rows.at("count"), "row")));
+  }
+  return list_under(fmt::format("They added {} to sheets. Those go too, except for headings:",
+                                counted(selection.at("rows"), "row")),
+                    lines);
+}
 
 std::string remains_text(const Json& remains) {
   std::string text = "No other event, row or script value holds the query's words.\n";

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/message.h"
 #include "model/action.h"
@@ -71,6 +72,9 @@ struct BulkJob {
   std::map<SkipReason, std::int64_t> skips;
   std::int64_t rows = 0;  // that an erasure has removed; in its dry run, that its events added
   Message message;        // why it failed or an erasure waits, or why the last event was skipped
+
+  // `rows` by book and sheet. Only a dry run has it, since a sheet's name may be a customer's.
+  std::map<std::pair<std::string, std::string>, std::int64_t> rows_by_sheet;
 
   std::int64_t skipped() const {
     std::int64_t sum = 0;

@@ -45,4 +45,14 @@ bool QueryWords::any_equals(std::string_view text) const {
                      [&](const std::string& word) { return equals_ignoring_case(word, text); });
 }
 
+bool QueryWords::may_find_decoded(std::string_view body) const {
+  return std::any_of(searches_.begin(), searches_.end(),
+                     [&](const WordSearch& search) { return search.may_find_decoded(body); });
+}
+
+bool QueryWords::any_is_in_decoded(const Request& request) const {
+  return std::any_of(searches_.begin(), searches_.end(),
+                     [&](const WordSearch& search) { return search.finds_all_decoded(request); });
+}
+
 }  // namespace ukebako

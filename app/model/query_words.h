@@ -22,6 +22,10 @@ class QueryWords {
   bool all_are_in(std::string_view text) const;
   bool any_equals(std::string_view text) const;
 
+  // As those of WordSearch, for any of the words.
+  bool may_find_decoded(std::string_view body) const;
+  bool any_is_in_decoded(const Request& request) const;
+
  private:
   void add(std::string_view word);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "base/message.h"
@@ -122,11 +123,23 @@ class EventInserter {
     return db_.last_row_id();
   }
 
+  bool repeats_erased_event() {
+    static const std::string has_any = "SELECT " + std::string(kHasErasedIds);
+    static const std::string has_id =
+        "SELECT 1 FROM tombstones WHERE event_id = ?1 AND " + is_same_source("?2", "?3");
+    const auto is_erased = [&](const NewEvent& event) {
+      return db_.query(has_id, erased_id(event.envelope.id), source_, former_).next();
+    };
+    return db_.value<bool>(has_any).value_or(false) &&
+           std::any_of(event_batch_.events.begin(), event_batch_.events.end(), is_erased);
+  }
+
   // The request of a batch is stored once, and only if some element of it is new.
   void put_payload(EventNumber number, const NewEvent& new_event) {
     if (event_batch_.batch_body && !batch_id_) {
-      db_.execute("INSERT INTO batches (request, body) VALUES (?, ?)", event_batch_.request,
-                  Blob{*event_batch_.batch_body});
+      // A resend beside a new event must not bring back what was erased.
+      const Blob body{repeats_erased_event() ? std::string_view() : *event_batch_.batch_body};
+      db_.execute("INSERT INTO batches (request, body) VALUES (?, ?)", event_batch_.request, body);
       batch_id_ = db_.last_row_id();
     }
     std::optional<std::string_view> request;

@@ -1,5 +1,7 @@
 #include "store/remains.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -9,6 +11,7 @@
 #include "sheets/cell.h"
 #include "store/bulk_jobs.h"
 #include "store/erasure.h"
+#include "store/payloads.h"
 #include "store/sheets.h"
 
 namespace ukebako::store {
@@ -81,12 +84,12 @@ void erase_orphaned_batches(Store& store, const QueryWords& words) {
 
 using NamePairs = std::vector<std::pair<std::string, std::string>>;
 
-void erase_each(Store& store, const NamePairs& orphans,
-                void (*erase)(Connection&, std::string_view, std::string_view)) {
+template <typename Orphan, typename Erase>
+void erase_each(Store& store, const std::vector<Orphan>& orphans, const Erase& erase) {
   for (std::size_t first = 0; first < orphans.size(); first += kOrphansErasedAtOnce) {
     store.write_or_throw([&](Connection& db) {
       for (std::size_t i = first; i < std::min(first + kOrphansErasedAtOnce, orphans.size()); ++i) {
-        erase(db, orphans[i].first, orphans[i].second);
+        erase(db, orphans[i]);
       }
     });
   }
@@ -102,7 +105,8 @@ void erase_orphaned_ids(Store& store, const QueryWords& words) {
                if (id.starts_with(kErasedIdPrefix) || is_id_from_content(id)) return;
                if (words.any_is_in(id)) ids.emplace_back(id, row.get<std::string_view>(1));
              });
-  erase_each(store, ids, erase_tombstone_id);
+  erase_each(store, ids,
+             [](Connection& db, const auto& id) { erase_tombstone_id(db, id.first, id.second); });
 }
 
 // Only by the whole name, since another entity would lose the guard of its order.
@@ -111,7 +115,33 @@ void erase_orphaned_marks(Store& store, const QueryWords& words) {
   scan_lane_marks(store, [&](std::string_view source, std::string_view entity) {
     if (words.any_equals(entity)) lanes.emplace_back(source, entity);
   });
-  erase_each(store, lanes, erase_lane_marks);
+  erase_each(store, lanes, [](Connection& db, const auto& lane) {
+    erase_lane_marks(db, lane.first, lane.second);
+  });
+}
+
+// A sheet may be named after a customer, and the audit log names even one that was deleted. The
+// test is stricter than elsewhere, so that a loose query takes no more from that log than it must.
+void erase_orphaned_sheet_names(Store& store, const QueryWords& words) {
+  for (const std::string_view path : {"$.sheet", "$.new_name"}) {
+    std::vector<std::int64_t> entries;
+    const auto visit = [&](Connection& db, const Statement& row) {
+      const auto name = row.get<std::string>(2);
+      if (!words.any_equals(name) && !words.all_are_in(name)) return;
+      if (!find_sheet(db, row.get<std::string>(1), name)) {
+        entries.push_back(row.get<std::int64_t>(0));
+      }
+    };
+    const std::string sql = fmt::format(
+        R"(SELECT id, json_extract(details, '$.book'), json_extract(details, '{}')
+           FROM audit_log WHERE id > ? ORDER BY 1)",
+        path);
+    scan_table(store, sql, {"0"}, visit);
+    erase_each(store, entries, [&](Connection& db, std::int64_t entry) {
+      db.execute("UPDATE audit_log SET details = json_replace(details, ?, ?) WHERE id = ?", path,
+                 kErasedQuery, entry);
+    });
+  }
 }
 
 // The first event of a sheet often writes its headings too. They are a first row of text that is
@@ -168,6 +198,22 @@ constexpr auto kTextsOfEvents = std::to_array<std::string_view>({
        GROUP BY 1 ORDER BY 1)",
 });
 
+// The same for bodies, which a query also reads in their own charset or format.
+constexpr auto kBodiesOfEvents = std::to_array<std::string_view>({
+    "SELECT event, event, body FROM payloads WHERE event > ? ORDER BY 1",
+    "SELECT id, event, body FROM variants WHERE id > ? ORDER BY 1",
+});
+
+// Another body has no headers of its own, so it is read under those of its event.
+bool has_words_decoded(Connection& db, EventNumber number, std::string_view body,
+                       const QueryWords& words) {
+  if (!words.may_find_decoded(body)) return false;
+  std::optional<Event> event = load_event(db, number, Load::without_body);
+  if (!event) return false;
+  event->request.body = body;
+  return words.any_is_in_decoded(event->request);
+}
+
 void count_number(Remains::Numbers& numbers, std::int64_t number) {
   ++numbers.count;
   if (numbers.first.size() < Remains::kMostNamed) numbers.first.push_back(number);
@@ -178,6 +224,12 @@ Remains::Numbers find_remaining_events(Store& store, const QueryWords& words) {
   for (const std::string_view sql : kTextsOfEvents) {
     scan_table(store, sql, {"0"}, [&](Connection& /*db*/, const Statement& row) {
       if (words.any_is_in(row.get<std::string_view>(2))) events.insert(row.get<EventNumber>(1));
+    });
+  }
+  for (const std::string_view sql : kBodiesOfEvents) {
+    scan_table(store, sql, {"0"}, [&](Connection& db, const Statement& row) {
+      const auto event = row.get<EventNumber>(1);
+      if (has_words_decoded(db, event, row.get<std::string_view>(2), words)) events.insert(event);
     });
   }
   Remains::Numbers numbers;
@@ -209,6 +261,7 @@ void prepare_erasure(Store& store, std::int64_t job, const QueryWords& words) {
   erase_orphaned_batches(store, words);
   erase_orphaned_ids(store, words);
   erase_orphaned_marks(store, words);
+  erase_orphaned_sheet_names(store, words);
 }
 
 Remains find_remains(Store& store, const QueryWords& words) {
@@ -216,6 +269,10 @@ Remains find_remains(Store& store, const QueryWords& words) {
   find_remaining_rows(store, words, remains);
   if (words.empty()) return remains;
   remains.events = find_remaining_events(store, words);
+  for (const StoredSheet& sheet : store.read(list_sheets)) {
+    if (!words.any_is_in(sheet.info.name)) continue;
+    remains.sheet_names.emplace_back(sheet.book, sheet.info.name);
+  }
   scan_table(store,
              R"(SELECT destination, scope, key, key || ' ' || value FROM script_values
                 WHERE (destination, scope, key) > (?, ?, ?) ORDER BY 1, 2, 3)",

@@ -16,7 +16,8 @@
 namespace ukebako::store {
 
 // Does the part of a job that needs the words, before it starts. It erases them from what belongs
-// to no event any more, and sets apart the headings that the job's events wrote, which stay.
+// to no event or sheet any more, and sets apart the headings that the job's events wrote, which
+// stay.
 void prepare_erasure(Store& store, std::int64_t job, const QueryWords& words);
 
 // What still holds any of the words.
@@ -27,11 +28,13 @@ struct Remains {
     std::int64_t count = 0;
     std::vector<std::int64_t> first;  // up to kMostNamed
   };
-  using BySheet = std::map<std::pair<std::string, std::string>, Numbers>;  // by book and name
+  using BookAndSheet = std::pair<std::string, std::string>;
+  using BySheet = std::map<BookAndSheet, Numbers>;
 
   Numbers events;  // in a body, a header, an attempt, a reply or a note
   BySheet rows;
   BySheet replaced_rows;  // of the previous version; also those of any event that is gone
+  std::vector<BookAndSheet> sheet_names;
   std::map<std::string, std::int64_t> script_values;  // by destination
   std::set<std::string> entities;                     // of lane marks; up to kMostNamed
 };

@@ -73,6 +73,13 @@ Result<BulkJob, ActionError> confirm_selection(store::Connection& db, const Bulk
   return store::load_bulk_job(db, job->id).value();
 }
 
+void count_added_rows(store::Connection& db, EventNumber event, BulkJob& job) {
+  for (const store::AddedRows& added : store::rows_added_by(db, event)) {
+    job.rows += added.count;
+    job.rows_by_sheet[{added.book, added.sheet}] += added.count;
+  }
+}
+
 void count_result(BulkJob& job, EventNumber event, const ActionResult& result) {
   if (!result) {
     ++job.skips[result.error().reason];
@@ -106,8 +113,7 @@ Result<BulkJob, ActionError> BulkJobs::select(const BulkRequest& request, EventN
         if (kind && request.leave_out.contains(*kind)) continue;
         events.insert(event, kind);
         ++job.count;
-        if (action.kind != ActionKind::erase) continue;
-        for (const auto& added : store::rows_added_by(db, event)) job.rows += added.count;
+        if (action.kind == ActionKind::erase) count_added_rows(db, event, job);
       }
     });
   }

@@ -14,7 +14,7 @@ import { receiver, until } from './support/http.js';
 import { Inbox, ROOT } from './support/inbox.js';
 import { signed } from './support/providers.js';
 import { csvPath, evaluator, lines, upload } from './support/scripts.js';
-import { envelope, github, source } from './support/senders.js';
+import { envelope, github, source, token } from './support/senders.js';
 import { edit, sheetPath, view } from './support/sheets.js';
 
 const HANAKO = 'hanako@example.com';
@@ -216,6 +216,70 @@ test('a batch loses its request as received, and its other events are delivered'
   assert.deepEqual(app.requests.map(({ json }) => json.events[0].text).sort(), ['jiro', 'taro']);
   assert.equal((await detail(inbox, id)).batch_size, null);
   assert.equal((await inbox.api(`/api/events/${id}/body?part=batch`)).status, 404);
+
+  // Only a batch that repeats her event loses its request.
+  for (const [n, repeated] of [hers, his].entries()) {
+    const events = [{ type: 'message', webhookEventId: `new-${n}`, text: 'saburo' }, repeated];
+    assert.equal((await inbox.post('line', await signed('line', { body: { events } }))).status, 200);
+    const newest = (await inbox.settled()).at(-1);
+    assert.equal(newest.event_id, `new-${n}`);
+    const { status } = await inbox.api(`/api/events/${newest.id}/body?part=batch`);
+    assert.equal(status, repeated === hers ? 404 : 200);
+  }
+  assertGone(inbox, HANAKO, ADDRESS);
+});
+
+test('a name in Shift_JIS is erased, and found in the events that are left', async (t) => {
+  const inbox = await Inbox.serve(t, source('a', 'token') + source('b', 'token', 'id = "/id"'));
+  const name = Buffer.from('8e52936389d48e71', 'hex');
+  const send = (to, id, who) => {
+    const body = Buffer.concat([`{"id":"${id}","name":"`, who, '"}'].map((it) => Buffer.from(it)));
+    return inbox.post(to, token(body, { 'Content-Type': 'application/json; charset=Shift_JIS' }));
+  };
+  await send('a', 'one', name);
+  await send('b', 'two', name);
+  await send('b', 'three', 'taro');
+  await send('b', 'three', name);
+  await send('b', 'four', 'jiro');
+
+  assert.match(await erase(inbox, '山田花子 source:a'), /Erased 1 of 1.*- 2 other events: 2, 3\n/s);
+  await erase(inbox, 'number:2,3');
+  assertGone(inbox, name);
+});
+
+test('the count names each sheet, since a script may have built one anew', async (t) => {
+  const { inbox, run } = await evaluator(t);
+  const add = (email) => {
+    const book = SpreadsheetApp.getActive();
+    const log = (book.getSheetByName('log') ?? book.insertSheet('log')).appendRow([email]);
+    if (book.getSheetByName('report')) book.deleteSheet(book.getSheetByName('report'));
+    const report = book.insertSheet('report');
+    for (const row of log.getDataRange().getValues()) report.appendRow(row);
+  };
+  for (const email of ['taro@example.com', 'jiro@example.com', HANAKO]) await run(add, email);
+  assert.match(
+    await erase(inbox, HANAKO, '--dry-run'),
+    /added 4 rows.*\n {2}- In the sheet \w+\/log, 1 row\n {2}- In the sheet \w+\/report, 3 rows\n$/,
+  );
+});
+
+test("a sheet that has the customer's name is listed, and then leaves the audit log", async (t) => {
+  const inbox = await Inbox.serve(t, ORDERS);
+  const named = async () =>
+    (await inbox.api('/api/audit')).json.entries
+      .filter(({ details }) => details.book === 'shop')
+      .map(({ details }) => [details.sheet, details.new_name].join(' ').trim());
+  await upload(inbox, 'shop', 'draft', 'a\n');
+  await inbox.api(`${sheetPath('shop', 'draft')}/rename`, { json: { name: `for ${HANAKO}` } });
+
+  const report = await erase(inbox, HANAKO);
+  assert(report.includes(`  - The name of the sheet shop/for ${HANAKO}\n`), report);
+  assert.deepEqual(await named(), [`draft for ${HANAKO}`, 'draft']);
+
+  await inbox.api(sheetPath('shop', `for ${HANAKO}`), { method: 'DELETE' });
+  assert.match(await erase(inbox, HANAKO), /No other event/);
+  assert.deepEqual(await named(), ['…', 'draft …', 'draft']);
+  assertGone(inbox, HANAKO);
 });
 
 test('a running attempt is interrupted, and the next in its lane goes on', async (t) => {
