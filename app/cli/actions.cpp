@@ -236,7 +236,7 @@ const Registration kReplay(event_action_command(ActionKind::replay,
                                                 "Route finished events again, with new message ids",
                                                 "source:stripe after:2h"));
 const Registration kRelease(event_action_command(ActionKind::release,
-                                                 "Judge quarantined events again",
+                                                 "Check quarantined events again",
                                                  "reason:unknown_version"));
 const Registration kCancel(event_action_command(ActionKind::cancel,
                                                 "End waiting and running deliveries",
@@ -261,7 +261,8 @@ const Registration kErase({
         },
 });
 
-const Registration kPause(destination_action_command("pause", "Hold a destination's deliveries"));
+const Registration kPause(
+    destination_action_command("pause", "Stop a destination's deliveries until resume"));
 const Registration kResume(
     destination_action_command("resume", "Continue a paused, held or disabled destination"));
 
