@@ -47,7 +47,8 @@ TEST_CASE("every route is described, or is a file of the page") {
     INFO(operation);
     CHECK(expected.erase(operation) == 1);
   }
-  CHECK(expected == std::set<std::string>());
+  CAPTURE(expected);
+  CHECK(expected.empty());
 }
 
 }  // namespace
