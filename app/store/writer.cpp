@@ -26,9 +26,6 @@ constexpr std::size_t kMaxIntakeJobsInBatch = 512;
 constexpr std::size_t kMaxWorkJobsInBatch = 64;
 constexpr Duration kWorkTimeInBatch = 20ms;
 
-// Jobs that come while a batch runs join it, if it is no older than this. It never waits for one.
-constexpr Duration kJoinTime = 2ms;
-
 // A checkpoint runs after the callers have their answers, and never waits for a reader. But reads
 // that always overlap would keep the WAL from ever starting over, so past a larger size the writer
 // waits briefly for them. An outside reader can outlast that, hence the pause between such waits.
@@ -173,7 +170,7 @@ std::optional<Error> Writer::intake_error() const {
 
 void Writer::serve() {
   pthread_setname_np(pthread_self(), "writer");
-  while (std::optional<Batch> batch = take_batch()) {
+  while (std::optional<std::vector<Job*>> batch = take_batch()) {
     reserve_.lend_if_disk_is_full();
     if (!batch->empty()) commit(*batch);
     answer(*batch);
@@ -184,7 +181,7 @@ void Writer::serve() {
 }
 
 // Waits for jobs, or for the time of a probe. None when stopping.
-std::optional<Writer::Batch> Writer::take_batch() {
+std::optional<std::vector<Writer::Job*>> Writer::take_batch() {
   MutexLock lock(mutex_);
   busy_since_.reset();
   const auto should_wake = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
@@ -198,12 +195,8 @@ std::optional<Writer::Batch> Writer::take_batch() {
   if (stopping_ && intake_.empty() && work_.empty()) return std::nullopt;
   busy_since_ = SteadyTime::clock::now();
   is_queue_full_ = false;
-  Batch batch;
-  add_waiting_jobs(batch);
-  return batch;
-}
 
-void Writer::add_waiting_jobs(Batch& batch) {
+  std::vector<Job*> batch;
   const auto take = [&batch](std::deque<Job*>& queue, std::size_t most) {
     std::size_t bytes = 0;
     for (; most > 0 && !queue.empty() && bytes < kMaxBatchBytes; --most, queue.pop_front()) {
@@ -214,10 +207,11 @@ void Writer::add_waiting_jobs(Batch& batch) {
   };
   intake_bytes_ -= take(intake_, kMaxIntakeJobsInBatch);
   take(work_, kMaxWorkJobsInBatch);
+  return batch;
 }
 
 // Work that found no time in this batch goes first in the next.
-void Writer::answer(Batch& batch) {
+void Writer::answer(std::vector<Job*>& batch) {
   const auto postponed = std::stable_partition(batch.begin(), batch.end(), [](const Job* job) {
     return job->has_run || job->error.has_value();
   });
@@ -228,16 +222,19 @@ void Writer::answer(Batch& batch) {
   std::for_each(batch.begin(), postponed, [](Job* job) { sem_post(&job->answered); });
 }
 
-void Writer::commit(Batch& batch) {
+void Writer::commit(Jobs batch) {
+  const auto first_work = std::find_if(batch.begin(), batch.end(),
+                                       [](const Job* job) { return job->kind == WriteKind::work; });
   try {
     connection_->execute("BEGIN IMMEDIATE");
+    reject_if_unavailable({batch.begin(), first_work});
     run_jobs(batch);
     connection_->execute("COMMIT");
     // A small write may pass where events fail, so only storing one shows that intake works.
-    const auto has_stored = [](const Job* job) {
-      return job->kind == WriteKind::intake && job->bytes > 0 && !job->error;
-    };
-    if (wal_pages_ > 0 && std::ranges::any_of(batch, has_stored)) note_result(std::nullopt);
+    const auto has_stored = [](const Job* job) { return job->bytes > 0 && !job->error; };
+    if (wal_pages_ > 0 && std::any_of(batch.begin(), first_work, has_stored)) {
+      note_result(std::nullopt);
+    }
   } catch (const std::exception& exception) {
     if (sqlite_code_of(exception) == SQLITE_CORRUPT) is_damaged_ = true;
     if (connection_->in_transaction()) connection_->database().tryExec("ROLLBACK");
@@ -251,30 +248,27 @@ void Writer::commit(Batch& batch) {
   }
 }
 
+void Writer::reject_if_unavailable(Jobs intake) const {
+  if (const std::optional<Error> error = intake.empty() ? std::nullopt : intake_error()) {
+    for (Job* job : intake) job->error = error;
+  }
+}
+
 // A savepoint copies every page that its job changes, and SQLite walks those copies after each
 // statement, which makes a job quadratic. Jobs hardly ever fail, so they go without: if one does,
 // the transaction starts again without it.
-void Writer::run_jobs(Batch& batch) {
-  const auto now = SteadyTime::clock::now;
-  const SteadyTime end_of_joining = now() + kJoinTime;
+void Writer::run_jobs(Jobs jobs) {
   std::optional<SteadyTime> end_of_work;
-  const std::optional<Error> refusal = intake_error();
-  const auto is_left_out = [&](Job& job) {
-    if (job.kind == WriteKind::intake && refusal) job.error = refusal;
-    if (job.error || job.has_run || job.kind == WriteKind::intake) return job.error.has_value();
-    if (!end_of_work) end_of_work = now() + kWorkTimeInBatch;
-    return now() > *end_of_work;
+  const auto must_wait = [&end_of_work](const Job& job) {
+    if (job.kind == WriteKind::intake || job.has_run) return false;
+    const SteadyTime now = SteadyTime::clock::now();
+    if (!end_of_work) end_of_work = now + kWorkTimeInBatch;
+    return now > *end_of_work;
   };
-  for (std::size_t next = 0; next < batch.size();) {
-    if (Job& job = *batch[next++]; !is_left_out(job) && !attempt(job)) {
-      connection_->execute("ROLLBACK");
-      connection_->execute("BEGIN IMMEDIATE");
-      next = 0;
-    }
-    if (next == batch.size() && now() < end_of_joining) {
-      const MutexLock lock(mutex_);
-      add_waiting_jobs(batch);
-    }
+  const auto passes = [&](Job* job) { return job->error || must_wait(*job) || attempt(*job); };
+  while (!std::all_of(jobs.begin(), jobs.end(), passes)) {
+    connection_->execute("ROLLBACK");
+    connection_->execute("BEGIN IMMEDIATE");
   }
 }
 

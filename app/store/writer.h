@@ -1,6 +1,6 @@
-// The one thread that writes. It takes whatever jobs are waiting, runs them and those that come
-// meanwhile in one transaction, and answers their callers after the commit, so that many events
-// share the cost of one sync. Safe from any thread.
+// The one thread that writes. It takes whatever jobs are waiting, runs them in one transaction,
+// and answers their callers after the commit, so that many events share the cost of one sync.
+// Safe from any thread.
 #pragma once
 
 #include <sys/types.h>
@@ -11,6 +11,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <thread>
 #include <vector>
@@ -59,14 +60,14 @@ class Writer {
 
  private:
   struct Job;
-  using Batch = std::vector<Job*>;
+  using Jobs = std::span<Job* const>;
 
   void serve();
-  std::optional<Batch> take_batch();
-  void add_waiting_jobs(Batch& batch) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void answer(Batch& batch);
-  void commit(Batch& batch);
-  void run_jobs(Batch& batch);
+  std::optional<std::vector<Job*>> take_batch();
+  void answer(std::vector<Job*>& batch);
+  void commit(Jobs batch);
+  void reject_if_unavailable(Jobs intake) const;
+  void run_jobs(Jobs jobs);
   bool attempt(Job& job);
   void note_result(std::optional<Message> error);
   void probe_if_due();

@@ -80,7 +80,6 @@ TEST_CASE_METHOD(OpenStore, "A job that throws is undone alone") {
   CHECK_FALSE(store->health().error);
 }
 
-// Callers that come back at once meet batches that are under way, and join them.
 TEST_CASE_METHOD(OpenStore, "In a stream of jobs, just those that were told so are stored") {
   const bool is_disk_low = GENERATE(false, true);
   if (is_disk_low) store->set_min_free_space(std::numeric_limits<std::size_t>::max());
