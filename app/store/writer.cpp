@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "store/wal_buffer.h"
 
 namespace ukebako::store {
 namespace {
@@ -229,7 +230,7 @@ void Writer::commit(Jobs batch) {
     connection_->execute("BEGIN IMMEDIATE");
     reject_if_unavailable({batch.begin(), first_work});
     run_jobs(batch);
-    connection_->execute("COMMIT");
+    commit_in_large_writes(*connection_);
     // A small write may pass where events fail, so only storing one shows that intake works.
     const auto has_stored = [](const Job* job) { return job->bytes > 0 && !job->error; };
     if (wal_pages_ > 0 && std::any_of(batch.begin(), first_work, has_stored)) {
