@@ -26,6 +26,9 @@ test(`${ROUNDS} rounds of kill -9 under load lose nothing`, async (t) => {
   t.diagnostic(await load.audit());
   t.diagnostic(operator.audit());
   assert.deepEqual([...load.refusals], []);
+  for (const [task, kills] of Object.entries(operator.cutShort)) {
+    assert(kills >= Math.floor(ROUNDS / 100), `too few kills met ${task}`);
+  }
 
   await t.test('and the audit notices a torn import, a stranded book and a repeated action', async () => {
     await load.inbox.api('/api/sheets/imported/List.csv', { method: 'PUT', body: '0,0\n' });

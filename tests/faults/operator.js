@@ -27,6 +27,7 @@ export class Operator {
   #jobs = 0;
   #imports = { sent: 0, acknowledged: 0 };
   #isAway = false;
+  #isErasing = false;
 
   constructor(load) {
     this.load = load;
@@ -44,7 +45,8 @@ export class Operator {
   // Begins one of its tasks, in turn. Resolves when that has been answered, or the server is gone.
   async act(round) {
     const task = [this.#replay, this.#import, this.#rename][round % 3];
-    const erasure = round % 2 === 1 && this.#erase();
+    // A wipe outlasts many rounds, so more erasures would take every place for a bulk job.
+    const erasure = round % 2 === 1 && !this.#isErasing && this.#erase();
     await Promise.all([task.call(this), this.#resend(), erasure]).catch((error) => {
       if (error instanceof assert.AssertionError) throw error;
     });
@@ -102,6 +104,7 @@ export class Operator {
       FROM sheets JOIN sheet_rows ON sheet = sheets.id WHERE book = 'imported'`);
     this.cutShort.jobs += found.jobs;
     this.cutShort.erasures += found.erasures;
+    this.#isErasing = found.erasures === 1;
     this.cutShort.renames += found.renames;
     const { sent, acknowledged } = this.#imports;
     if (sent > acknowledged && sent !== this.#imports.inspected) this.cutShort.imports++;
