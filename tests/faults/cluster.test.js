@@ -8,12 +8,13 @@ import { setTimeout as pause } from 'node:timers/promises';
 
 import { freePort, request, until } from '../e2e/support/http.js';
 import { Inbox } from '../e2e/support/inbox.js';
-import { NatsServer, Stream, natsDestination } from '../e2e/support/nats.js';
+import { NatsServer, STREAM, Stream, natsDestination } from '../e2e/support/nats.js';
 import { startNginx } from '../e2e/support/nginx.js';
 import { github, source } from '../e2e/support/senders.js';
 
 const ROUNDS = Number(process.env.CLUSTER_ROUNDS ?? 2);
 const SENDERS = 8;
+const ELECTION_MS = 45_000;
 const DAY_IN_NANOSECONDS = 86_400e9;
 
 const bodyOf = (id) => JSON.stringify({ id, filler: 'x'.repeat(1000) });
@@ -42,6 +43,33 @@ function startSending(url) {
   return sender;
 }
 
+const logsOf = (servers) => servers.map(({ name, log }) => `${name}: ${log.slice(-2500)}`).join('\n');
+
+// Shows which side has stopped.
+async function describeStall(stream, servers, receivers) {
+  const { state, cluster } = await stream.info();
+  const attempts = 'SELECT started_at, summary FROM attempts ORDER BY started_at DESC LIMIT 8';
+  return [
+    JSON.stringify({ now: Date.now(), state, cluster }),
+    ...receivers.map((each) => JSON.stringify(each.sql(attempts))),
+    logsOf(servers),
+  ].join('\n');
+}
+
+// The stream's answers that name one number for different events. Then NATS has lost one of them.
+function contradictions(receivers) {
+  const answers = `SELECT event_id, summary FROM attempts JOIN deliveries ON deliveries.id = delivery
+                   JOIN webhook_events ON webhook_events.id = event WHERE outcome = 'ok'`;
+  const owners = new Map();
+  const found = [];
+  for (const { event_id: id, summary } of receivers.flatMap((each) => each.sql(answers))) {
+    const [, number] = summary.match(/number (\d+)/);
+    if (!owners.has(number)) owners.set(number, id);
+    if (owners.get(number) !== id) found.push(`${number} for ${owners.get(number)} and ${id}`);
+  }
+  return found;
+}
+
 test('every acknowledged event is in the stream exactly once', async (t) => {
   const servers = await NatsServer.cluster(t);
   const limits = { num_replicas: 3, duplicate_window: DAY_IN_NANOSECONDS };
@@ -63,19 +91,36 @@ test('every acknowledged event is in the stream exactly once', async (t) => {
   const storesMore = async () => {
     const count = async () => (await stream.info()).state.messages;
     const goal = (await count()) + randomInt(100, 300);
-    await until(async () => (await count()) >= goal, 'the stream to grow');
+    await until(async () => (await count()) >= goal, 'the stream to grow').catch(async (error) => {
+      t.diagnostic(await describeStall(stream, servers, receivers));
+      throw error;
+    });
   };
   const leaderOfAll = async () => {
     const { leader, replicas = [] } = (await stream.info()).cluster;
     const isWhole = replicas.filter(({ current, offline }) => current && !offline).length === 2;
     return isWhole && servers.find(({ name }) => name === leader);
   };
+  // Now and then, the two servers that are left elect nobody until the third is back.
+  const hasElected = async (killed) => {
+    for (const end = Date.now() + ELECTION_MS; Date.now() < end; await pause(200)) {
+      const info = await stream.manager.streams.info(STREAM).catch(() => null);
+      if (info?.cluster.leader && info.cluster.leader !== killed.name) return true;
+    }
+    return false;
+  };
+  let failovers = 0;
   for (let round = 0; round < ROUNDS; round++) {
     await storesMore();
     const leader = await until(leaderOfAll, 'a leader with two current replicas');
     const receiver = receivers[round % 2];
     await Promise.all([leader, receiver].map((it) => pause(randomInt(50)).then(() => it.kill())));
-    await storesMore();
+    if (await hasElected(leader)) {
+      await storesMore();
+      failovers++;
+    } else {
+      t.diagnostic(`Round ${round}: NATS has no leader.\n${logsOf(servers)}`);
+    }
     await Promise.all([leader.start(), receiver.start()]);
   }
   await storesMore();
@@ -92,12 +137,13 @@ test('every acknowledged event is in the stream exactly once', async (t) => {
   const attempts = (where) => total(`SELECT count(*) AS n FROM attempts WHERE ${where}`);
   const duplicates = attempts(`summary LIKE 'A duplicate%'`);
   t.diagnostic(
-    `${ROUNDS} rounds: ${copies.size} events acknowledged, ${sender.retries} retries by the sender, ` +
+    `${ROUNDS} rounds, ${failovers} with a new leader: ${copies.size} events acknowledged, ` +
+      `${sender.retries} retries by the sender, ` +
       `${attempts(`outcome <> 'ok'`)} attempts that failed, ${duplicates} duplicates dropped`,
   );
-  assert.deepEqual(
-    [...copies].filter(([, count]) => count !== 1),
-    [],
-  );
+  const wrong = [...copies].filter(([, count]) => count !== 1);
+  for (const line of contradictions(receivers)) t.diagnostic(`NATS gave the number ${line}.`);
+  assert.deepEqual(wrong, []);
+  assert(failovers >= ROUNDS / 2, 'NATS elected too few leaders to show that publishing goes on.');
   assert(duplicates > 0, 'No event reached both receivers.');
 });

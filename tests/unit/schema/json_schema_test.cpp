@@ -122,7 +122,8 @@ TEST_CASE("an ASCII pattern for keys may also look ahead anywhere, and refer bac
   const auto key_of = [](std::size_t size) { return R"({")" + std::string(size, 'a') + R"(":1})"; };
   CHECK(mismatch_of(only("^((?!b).)*$"), key_of(256)).empty());
   CHECK_THAT(mismatch_of(only("^((?!b).)*$"), key_of(257)), Contains("limit of 256 bytes"));
-  CHECK_THAT(mismatch_of(only("^(a+)+(?=b)"), key_of(100)), Contains("limit of 100 passes"));
+  // With a look-ahead, each step would allocate, and ThreadSanitizer keeps the stack of each.
+  CHECK_THAT(mismatch_of(only(R"(^(a+)+b\\1)"), key_of(100)), Contains("limit of 100 passes"));
 }
 
 TEST_CASE("alternatives are mentioned only where they caused the mismatch") {
