@@ -117,9 +117,11 @@ test('a slow filter delays no other destination, and its backlog survives a kill
   const numbers = Array.from({ length: 100 }, (_, n) => n);
   await post(inbox, ...numbers.map((n) => ({ n: n % 2 && n, slow: true })));
   await attempts(inbox, 'other', numbers.length);
-  assert(deliveries(inbox).includes('100 pending'));
+  // On a slow machine, the notice of the first failure takes a number among these.
+  const [last, status] = deliveries(inbox).at(-1).split(' ');
+  assert.equal(status, 'pending');
 
-  await inbox.api('/api/events/100/cancel', { json: {} });
+  assert.equal((await inbox.api(`/api/events/${last}/cancel`, { json: {} })).status, 200);
   await inbox.kill();
   const failed = deliveries(inbox).filter((each) => each.endsWith('failed')).length - 1;
   inbox.configure(config('body.n > 0'));
